@@ -1,0 +1,1 @@
+"""What watches a crawl: its feeds, its progress and its summary."""
