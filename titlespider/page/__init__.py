@@ -1,0 +1,14 @@
+"""From a page's bytes to its title, text and metadata. Nothing here imports Scrapy."""
+
+from titlespider.page.challenge import challenge_detail
+from titlespider.page.extract import Page, extract_page, read_page, title_is_certain
+from titlespider.page.whitespace import clean_fields
+
+__all__ = [
+    "Page",
+    "challenge_detail",
+    "clean_fields",
+    "extract_page",
+    "read_page",
+    "title_is_certain",
+]

@@ -1,0 +1,108 @@
+"""The title and the other facts that a page states about itself."""
+
+import re
+from collections.abc import Iterable
+from copy import copy
+from itertools import islice
+from urllib.parse import urljoin
+
+from turbohtml import Document, Element, parse
+
+from titlespider.page.text import render_text
+from titlespider.page.tree import in_document
+from titlespider.page.whitespace import clean_line
+
+# A bound on the work for a page made of blank headings.
+_MAX_HEADINGS = 16
+_REFRESH = re.compile(
+    r"""\s*+([\d.]++)(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?+(?:"([^"]*)|'([^']*)|(.*))""",
+    re.ASCII | re.DOTALL | re.IGNORECASE,
+)
+
+
+def title_element(document: Document) -> Element | None:
+    """The first HTML <title> that is not blank."""
+    for title in document.select("title"):
+        if clean_line(title.text) and in_document(title):
+            return title
+    return None
+
+
+def meta_content(document: Document, name: str) -> str | None:
+    """The first non-blank <meta> of this name. Authors mix up `name` and `property`."""
+    for key in ("name", "property"):
+        if found := _first(document.select(f'meta[{key}="{name}" i]'), "content"):
+            return found
+    return None
+
+
+def meta_robots(document: Document) -> str | None:
+    """Every robots tag, since a crawler obeys them all."""
+    tags = filter(in_document, document.select('meta[name="robots" i]'))
+    values = dict.fromkeys(clean_line(tag.attr("content") or "") for tag in tags)
+    return ", ".join(filter(None, values)) or None
+
+
+def language(document: Document) -> str | None:
+    root = document.root
+    stated = root and (root.attr("lang") or root.attr("xml:lang"))
+    return stated or _first(document.select('meta[http-equiv="content-language" i]'), "content")
+
+
+def base_url(document: Document, url: str | None) -> str:
+    """What the page's relative links are relative to; empty if that is unknown."""
+    href = _first(document.select("base[href]"), "href")
+    return (href and absolute(href, url or "")) or url or ""
+
+
+def canonical(document: Document, base: str) -> str | None:
+    href = _first(document.select('link[rel~="canonical" i]'), "href")
+    return href and absolute(href, base)
+
+
+def refresh(document: Document, source: str, base: str) -> tuple[float, str] | None:
+    """The delay and target of the first meta refresh outside <noscript>, if it names a URL."""
+    for meta in document.select('meta[http-equiv="refresh" i]'):
+        found = _REFRESH.match(meta.attr("content") or "")
+        if not found or meta.closest("noscript") or not in_document(meta):
+            continue
+        # With scripts off, text or an image ends a <noscript> in the head and spills the rest into
+        # the body. Only a parse with scripts on can tell, and few pages come this far.
+        spilled = meta.closest("body") and document.select("head > noscript")
+        if spilled and not parse(source, positions=False, scripting=True).meta_refresh():
+            return None
+        href = (found[2] or found[3] or found[4] or "").strip()
+        target = href and absolute(href, base)
+        return (float(found[1].partition(".")[0] or 0), target) if target else None
+    return None
+
+
+def first_heading(body: Element) -> str | None:
+    """The first <h1> with any text; many pages put a logo in an earlier one."""
+    for heading in islice(body.iter_elements("h1"), _MAX_HEADINGS):
+        if text := clean_line(heading.text):
+            if next(heading.iter_elements(), None) is None:
+                return text
+            # Rendering flattens a tree, so it gets a copy.
+            return render_text(copy(heading))
+    return None
+
+
+def absolute(href: str, base: str) -> str | None:
+    """`href` as an absolute URL, or None if it cannot be made one."""
+    href = href.strip().replace("\n", "").replace("\t", "")
+    if href.startswith(("https://", "http://")):
+        return href
+    try:
+        joined = urljoin(base, href)
+    except ValueError:
+        return None
+    return joined if re.match(r"[A-Za-z][A-Za-z\d+.-]*:", joined) else None
+
+
+def _first(elements: Iterable[Element], attribute: str) -> str | None:
+    for element in elements:
+        value = element.attr(attribute)
+        if value and clean_line(value) and in_document(element):
+            return value
+    return None

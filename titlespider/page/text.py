@@ -1,0 +1,62 @@
+"""Render a tree as plain text: a line for each block, table row or <br>.
+
+The parser's own renderer is fast, but draws bullets and grids, knows only some of the blocks, and
+misses the end of a block inside an inline element. So the tree is first reduced to plain blocks.
+"""
+
+from turbohtml import Element, Text
+
+# Blocks that the renderer treats as we want, the commonest first.
+_PLAIN_BLOCKS = (
+    "div", "li", "p", "br", "h2", "h3", "h4", "section", "article", "nav", "header", "footer",
+    "figure", "figcaption", "h1", "h5", "h6", "aside", "main", "hr", "dd", "dt", "dl", "details",
+    "summary", "address", "pre",
+)  # fmt: skip
+_OTHER_BLOCKS = (
+    "ul", "ol", "menu", "dir", "table", "caption", "tr", "blockquote", "center", "form",
+    "fieldset", "legend", "dialog", "hgroup", "search", "select", "optgroup", "option", "mtr",
+)  # fmt: skip
+_PREFORMATTED = ("pre", "listing", "xmp", "plaintext", "textarea")
+# Boxes that share a line, but never a word, with their neighbours.
+_BOXES = ("td", "th", "button", "marquee", "mtd")
+
+BLOCKS = frozenset(_PLAIN_BLOCKS + _OTHER_BLOCKS + _PREFORMATTED)
+
+_TO_REWRITE = _OTHER_BLOCKS + _PREFORMATTED + _BOXES
+_INLINE = f"a,span,:not({','.join(_PLAIN_BLOCKS)})"
+
+
+def render_text(root: Element) -> str:
+    """The text under `root`, with blank lines and odd spaces still in it. Flattens the tree."""
+    preformatted = []
+    for element in list(root.iter_elements(_TO_REWRITE)):
+        tag = element.tag
+        if tag in _BOXES:
+            element.insert(0, Text(" "))
+            element.append(Text(" "))
+        elif tag in _PREFORMATTED:
+            element.tag = "pre"
+            preformatted.append(element)
+        else:
+            element.tag = "div"
+    if preformatted:
+        spell_out_breaks(preformatted)
+    return root.strip_tags(_INLINE).to_text()
+
+
+def spell_out_breaks(preformatted: list[Element]) -> None:
+    """Write the line breaks of elements inside <pre>, where a renderer copies only characters."""
+    done: set[Element] = set()
+    for pre in preformatted:
+        if pre not in done:
+            for block in list(pre.iter_elements(BLOCKS)):
+                done.add(block)
+                before = block.previous_sibling
+                if block.tag != "br" and before and not _ends_line(before):
+                    block.insert_before(Text("\n"))
+                if not _ends_line(block[-1] if len(block) else None):
+                    block.insert_after(Text("\n"))
+
+
+def _ends_line(node: object) -> bool:
+    return isinstance(node, Text) and node.data.endswith("\n")

@@ -1,0 +1,85 @@
+"""Parse a page, and reduce its tree to what a browser would show."""
+
+import html
+import re
+
+from turbohtml import Document, Element, Namespace, Node, parse
+
+# The content of a frame or a media element is a fallback for browsers without them.
+_UNSEEN = (
+    "script", "style", "svg", "title", "template", "iframe", "noframes", "noembed", "video",
+    "audio", "datalist", "rp", "annotation", "annotation-xml",
+)  # fmt: skip
+_UNSEEN_SELECTOR = ",".join(_UNSEEN)
+
+_VOID = frozenset(
+    "area base basefont br col embed frame hr img input link meta param source track wbr".split()  # noqa: SIM905
+)
+_XML_SYNTAX = re.compile(
+    r"""<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<([A-Za-z][\w:-]*+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)(?<=/)>""",
+    re.DOTALL,
+)
+_TITLE_START = re.compile(r"<title(?:\s[^<>]*+)?>", re.IGNORECASE)
+_TITLE_END = re.compile(r"</title", re.IGNORECASE)
+_HEAD_END = re.compile(r"</head\s*>|<body[\s>]", re.IGNORECASE)
+
+
+def parse_page(text: str, content_type: str | None) -> Document:
+    """The tree of a page whose media type is `content_type`."""
+    if content_type == "application/xhtml+xml":
+        text = _XML_SYNTAX.sub(_as_html, text)
+    document = _parse(text)
+    # A title that is never closed swallows the page, which its author cannot have meant.
+    titles = document.select("title")
+    if titles and _HEAD_END.search(titles[-1].text) and not _TITLE_END.search(text):
+        start = _TITLE_START.search(text)
+        if end := start and _HEAD_END.search(text, start.end()):
+            return _parse(f"{text[: end.start()]}</title>{text[end.start() :]}")
+    return document
+
+
+def in_document(element: Element) -> bool:
+    """False for a namesake in SVG or MathML, and for the inert content of a template."""
+    return element.namespace is Namespace.HTML and all(
+        isinstance(ancestor, Element | Document) for ancestor in element.ancestors
+    )
+
+
+def visible_body(document: Document) -> Element:
+    """The body, stripped in place of all that is not shown. A frameset has an empty one."""
+    body = document.select_one("body")
+    if body is None:
+        return Element("body")
+    # Innermost first, so that a component is whole before it is moved.
+    for template in reversed(document.select("template[shadowrootmode]")):
+        _show_shadow_root(template)
+    return body.remove(_UNSEEN_SELECTOR)
+
+
+def _parse(text: str) -> Document:
+    return parse(text, positions=False, allow_declarative_shadow_roots=False)
+
+
+def _as_html(match: re.Match[str]) -> str:
+    """Respell the XML that an HTML parser misreads. Unlike an XML parser, it forgives errors."""
+    cdata, tag, attributes = match.groups()
+    if tag is None:
+        return html.escape(cdata, quote=False)
+    return match[0] if tag.lower() in _VOID else f"<{tag}{attributes[:-1]}></{tag}>"
+
+
+def _show_shadow_root(template: Element) -> None:
+    """Put a declarative shadow tree in its host, and the host's children in their slots."""
+    host = template.parent
+    if not isinstance(host, Element) or template.attr("shadowrootmode") not in ("open", "closed"):
+        return
+    assigned: dict[str, list[Node]] = {}
+    for child in host:
+        if child != template:
+            name = child.attr("slot") if isinstance(child, Element) else None
+            assigned.setdefault(name or "", []).append(child)
+    for slot in template.select("slot"):
+        if children := assigned.pop(slot.attr("name") or "", None):
+            slot.clear()
+            slot.extend(children)
+    template.replace_with(*template[0])

@@ -1,0 +1,63 @@
+"""The whitespace rules, shared by `read_page` and the pipeline. Applying them twice is harmless."""
+
+import re
+from collections.abc import MutableMapping
+from typing import Any
+
+from titlespider.items import TextMode
+
+ONE_LINE_FIELDS = ("title", "h1", "description", "lang", "canonical", "meta_robots")
+
+# Controls that are not spaces, the soft hyphen, stray byte-order marks and lone surrogates.
+_UNWANTED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff\ud800-\udfff]")
+_ODD_SPACE = re.compile(r"[^\S \t\n]")
+_FENCE = re.compile(r"[ >]*+(?:(?:-|\d+\.) [ >]*+)*+(`{3,}+)([^`]*)$")
+# Zero-width spaces, joiners and direction marks matter inside text, but are no text themselves.
+_INVISIBLE = " \u200b\u200c\u200d\u200e\u200f\u2060"
+
+
+def clean_fields(fields: MutableMapping[str, Any], mode: TextMode) -> None:
+    """Clean a row's title, metadata and text in place. Blank metadata becomes None."""
+    for name in ONE_LINE_FIELDS:
+        if isinstance(value := fields.get(name), str):
+            fields[name] = clean_line(value) or None
+    if text := fields.get("text"):
+        fields["text"] = clean_markdown(text) if mode == TextMode.MARKDOWN else clean_text(text)
+
+
+def clean_line(text: str) -> str:
+    """One line, with single spaces and trimmed ends."""
+    # Every space but U+0020, and every unwanted character, is unprintable.
+    if text.isprintable():
+        return " ".join(text.split())
+    text = " ".join(_UNWANTED.sub("", text).split())
+    return text if text.strip(_INVISIBLE) else ""
+
+
+def clean_text(text: str) -> str:
+    """Clean each line, and drop the blank ones."""
+    lines = [
+        line.strip() if line.isprintable() and "  " not in line else clean_line(line)
+        for line in filter(None, text.split("\n"))
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def clean_markdown(text: str) -> str:
+    """Keep indentation, blank lines between blocks, and the inside of code blocks."""
+    lines: list[str] = []
+    fence = ""
+    for line in _ODD_SPACE.sub(" ", _UNWANTED.sub("", text)).split("\n"):
+        mark = _FENCE.match(line) if "```" in line else None
+        if fence:
+            lines.append(line.rstrip())
+            if mark and len(mark[1]) >= len(fence) and not mark[2].strip():
+                fence = ""
+        elif mark:
+            lines.append(line.rstrip())
+            fence = mark[1]
+        elif words := clean_line(line):
+            lines.append(line[: len(line) - len(line.lstrip())] + words)
+        elif lines and lines[-1]:
+            lines.append("")
+    return "\n".join(lines).rstrip()
