@@ -33,6 +33,8 @@ class ParquetExporter(TableExporter):
         import pyarrow as pa
         from pyarrow.parquet import ParquetWriter
 
+        if self.target:
+            self.target.all_or_nothing = True
         types = {
             "line": pa.int64(),
             "status": pa.int32(),

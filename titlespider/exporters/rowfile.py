@@ -28,6 +28,8 @@ class RowFile:
         self.start = path.stat().st_size if path else 0
         #: Closes the document after the last whole row if a write fails.
         self.ending = b""
+        #: Set for a format of which a part is of no use, so that a failed write leaves none.
+        self.all_or_nothing = False
         self.error: OSError | None = None
         self._file = file
         self._rows: list[bytes] = []
@@ -107,6 +109,9 @@ class RowFile:
             raise
 
     def _drop_partial_row(self, descriptor: int, written: int) -> None:
+        if self.all_or_nothing and self.path:
+            os.ftruncate(descriptor, self.start)
+            return
         kept = 0
         for row in self._rows:
             if kept + len(row) + len(self.ending) > written:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import marshal
-import shutil
 from itertools import count, islice
-from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from titlespider.exporters.base import TableExporter
 from titlespider.exporters.order import Spool
+from titlespider.exporters.rowfile import RowFile
 from titlespider.exporters.values import as_text, fit_cell
 from titlespider.items import Outcome
 
@@ -56,15 +55,22 @@ class XlsxExporter(TableExporter):
 
     def end_table(self) -> None:
         from xlsxwriter import Workbook
+        from xlsxwriter.exceptions import FileCreateError
 
-        # A zip file is written with seeks, which pipes and compressors do not allow.
+        if self.target:
+            self.target.all_or_nothing = True
+        # A zip file needs true offsets, and a compressor would give those of its own output.
+        file = RowFile(cast("IO[bytes]", self.file))
         with TemporaryDirectory(dir=self.settings["FEED_TEMPDIR"]) as folder:
-            path = Path(folder, "rows.xlsx")
-            book = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+            book = Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
             self._fill(book)
-            book.close()
-            with path.open("rb") as file:
-                shutil.copyfileobj(file, self.file)
+            try:
+                book.close()
+            except FileCreateError as error:
+                raise error.args[0] from None
+        file.flush()
+        if file.error:
+            raise file.error
 
     def _fill(self, book: Workbook) -> None:
         header, failure = book.add_format(HEADER), book.add_format(FAILED)
