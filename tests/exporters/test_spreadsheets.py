@@ -1,6 +1,8 @@
 import asyncio
 import codecs
+import csv
 import gzip
+import io
 import os
 import random
 import signal
@@ -49,6 +51,20 @@ def test_plain_csv_for_programs(path):
     [found] = read(export(path, [item], {"TITLESPIDER_CSV_PLAIN": "1"}))
     assert path.read_bytes().startswith(b"line,url,")
     assert (found["title"], found["text"]) == (item["title"], item["text"])
+
+
+@pytest.mark.parametrize(("name", "dialect"), [("out.csv", "excel"), ("out.tsv", "excel-tab")])
+@pytest.mark.parametrize("fields", ["a", "abc"])
+def test_plain_csv_is_what_the_csv_module_writes(tmp_path, name, dialect, fields):
+    rng = random.Random(0)
+    items = [
+        {field: "".join(rng.choices('aé ,;"\t\r\n', k=rng.randrange(4))) for field in fields}
+        for _ in range(200)
+    ]
+    expected = io.StringIO()
+    csv.writer(expected, dialect).writerows([fields, *(item.values() for item in items)])
+    path = export(tmp_path / name, items, {"TITLESPIDER_CSV_PLAIN": True})
+    assert path.read_bytes().decode() == expected.getvalue()
 
 
 def test_csv_options(path):

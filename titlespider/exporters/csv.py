@@ -37,6 +37,13 @@ def excel_cell(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
 
 
+def _quoted(text: str, delimiter: str) -> str:
+    """RFC 4180, section 2, rules 6 and 7."""
+    if '"' in text or delimiter in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
 class CsvExporter(TableExporter):
     appendable = True
     dialect = "excel"
@@ -55,6 +62,7 @@ class CsvExporter(TableExporter):
         self._codec = Codec(self.encoding, errors or "replace")
         if self._codec.name == "utf-8" and not self._plain:
             self._codec.bom = codecs.BOM_UTF8
+        self._standard = not dialect
         self._buffer = StringIO()
         self._writer = csv.writer(self._buffer, **{"dialect": self.dialect, **dialect})
 
@@ -116,6 +124,11 @@ class CsvExporter(TableExporter):
 
     def _encode(self, values: Iterable[Any]) -> bytes:
         cells = ["" if value is None else self._cell(value) for value in values]
+        if self._standard and len(cells) > 1:
+            # The csv module goes character by character, which a page's text makes slow.
+            delimiter = self._writer.dialect.delimiter
+            record = delimiter.join([cell and _quoted(cell, delimiter) for cell in map(str, cells)])
+            return self._codec.encode(record + "\r\n")
         self._buffer.seek(0)
         self._buffer.truncate()
         self._writer.writerow(cells)
