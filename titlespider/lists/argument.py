@@ -1,0 +1,43 @@
+"""Tell URLs typed in place of a file from the mistyped name of one."""
+
+import os
+import re
+
+from titlespider.lists.cells import is_meant_as_url, trim, unwrap
+from titlespider.lists.urls import InvalidUrl, is_bare_address, parse_url
+
+_COMMON_OR_PRIVATE = re.compile(r"com|org|net|localhost|test|example|invalid|local|internal|lan")
+# Top-level domains that are more often met as file extensions.
+_ALSO_EXTENSIONS = ("md", "zip", "py", "sh", "mov", "data", "new", "download", "link", "in")
+
+
+def typed_urls(argument: str) -> list[str]:
+    """The URLs in an argument, and none if it reads as the name of a file."""
+    lines = (line for line in argument.splitlines() if not trim(line).startswith("#"))
+    words = [unwrap(word) for line in lines for word in map(trim, line.split()) if word]
+    if any(is_meant_as_url(word) and not is_bare_address(word) for word in words if ":" in word):
+        return words
+    return words if all(map(_is_host, words)) else []
+
+
+def _is_host(word: str) -> bool:
+    try:
+        host = parse_url(word).host.rstrip(".")
+    except InvalidUrl:
+        return False
+    authority = word.partition("/")[0]
+    suffix = host.rpartition(".")[2]
+    if ":" in authority or suffix.isdigit() or word.startswith("www."):
+        return True
+    if (suffix in _ALSO_EXTENSIONS and word == authority and host.count(".") == 1) or (
+        os.path.isdir(authority)  # noqa: PTH112 (Path.is_dir raises on a long name)
+    ):
+        return False
+    return bool(_COMMON_OR_PRIVATE.fullmatch(suffix)) or _has_public_suffix(host)
+
+
+def _has_public_suffix(host: str) -> bool:
+    from tldextract import TLDExtract
+
+    # These options keep it to the list that it ships with, off the network and the disk.
+    return bool(TLDExtract(suffix_list_urls=(), cache_dir=None)(host).suffix)

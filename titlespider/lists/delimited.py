@@ -1,0 +1,144 @@
+"""Text -> rows: one URL a line, or cells between separators."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+from titlespider.errors import UserError
+from titlespider.lists import limits
+from titlespider.lists.cells import Rows, TableRow, is_meant_as_url, names_urls, trim, unwrap
+from titlespider.lists.source import Source
+from titlespider.lists.urls import InvalidUrl, parse_url
+
+_SEPARATORS = "\t;|,"  # the likeliest to be mere text comes last
+_SAMPLE_LINES = 500
+_SAMPLE_CHARS = 2**20
+_SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.I)
+_TABLE_NAME = re.compile(r"\.(?:csv|tsv)(?:\.gz)?(?:$|\?)", re.I)
+_LIST_MARKER = re.compile(r"(?:[-*•]|\d+[.)])\s+(?=<?https?://)")
+_TRAILING_COMMENT = re.compile(r"\s#\s")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    padded: bool = False  # a space follows each separator
+    declared: bool = False  # on Excel's `sep=` line
+
+
+def find_dialect(source: Source, *, column_given: bool = False) -> Dialect | None:
+    """How the cells are separated, or None for a plain list."""
+    with source.text() as text:
+        lines = list(islice(text.read(_SAMPLE_CHARS).split("\n"), _SAMPLE_LINES))
+    if (declared := _SEP_LINE.match(lines[0])) and declared[1] != '"':
+        return Dialect(declared[1], declared=True)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_CELL_CHARS))
+    expected = column_given or _TABLE_NAME.search(source.name) is not None
+    fits = {separator: _fit(lines, separator, expected) for separator in _SEPARATORS}
+    best = max(fits, key=fits.__getitem__)
+    if not fits[best]:
+        return None
+    cut = [line for line in lines if best in line and not line.startswith("#")]
+    return Dialect(best, padded=sum(f"{best} " in line for line in cut) > 0.9 * len(cut))
+
+
+def text_rows(source: Source, dialect: Dialect | None) -> Rows:
+    return partial(_records, source, dialect) if dialect else partial(_lines, source)
+
+
+def _fit(lines: list[str], separator: str, table_expected: bool) -> float:
+    """How well a separator explains the lines, and 0 unless something shows them to be a table.
+
+    URLs may hold every separator but the tab, so finding one is not enough.
+    """
+    above: list[list[str]] = []
+    rows: list[list[str]] = []
+    for record in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+        cells = [trim(cell) for cell in record]
+        if any(is_meant_as_url(unwrap(cell)) for cell in cells):
+            if not cells[0].startswith("# "):
+                rows.append(record)
+        elif any(cells) and not rows and not (len(cells[0]) > 1 and cells[0].startswith("#")):
+            above.append(cells)
+
+    # A tab may only indent or trail a line.
+    split = [row for row in rows if _count(row) > 1 or (len(row) > 1 and separator != "\t")]
+    width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    regularity = alike / len(rows) if width > 1 else 0.0
+    headings = [cells for cells in above if _count(cells) > 1]
+    if any(names_urls(cell) for cells in headings for cell in cells) and (
+        split or table_expected or separator == "\t"
+    ):
+        return 2 + regularity
+    if any(len(cells) == width for cells in headings) and len(split) > len(rows) / 2:
+        return 2 + regularity
+    if not split or len(split) < len(rows) / 2:
+        return 0
+    evident = sum(not _is_one_url(row, separator) for row in split)
+    if evident > len(rows) / 2:
+        return 1 + regularity
+    if above and len(above[-1]) == 1 and names_urls(above[-1][0]):
+        return 0
+    return 1 + regularity if regularity == 1 and (evident or table_expected) else 0
+
+
+def _count(cells: list[str]) -> int:
+    return sum(1 for cell in cells if trim(cell))
+
+
+def _is_one_url(cells: list[str], separator: str) -> bool:
+    """Whether the cells are just as well one URL that holds the separator."""
+    line = unwrap(trim(separator.join(cells)))
+    if line.endswith(separator) or re.search(rf"\s|{re.escape(separator)}https?://", line):
+        return False
+    try:
+        parse_url(line)
+    except InvalidUrl:
+        return False
+    return True
+
+
+def _lines(source: Source) -> Iterator[TableRow]:
+    with source.text() as text:
+        for number, line in enumerate(map(trim, text), 1):
+            if not line or line.startswith("#"):
+                continue
+            if marker := _LIST_MARKER.match(line):
+                line = line[marker.end() :]
+            if "#" in line:
+                line = _TRAILING_COMMENT.split(line, 1)[0]
+            yield TableRow(number, [line])
+
+
+def _records(source: Source, dialect: Dialect) -> Iterator[TableRow]:
+    read = partial(csv.reader, delimiter=dialect.separator, skipinitialspace=dialect.padded)
+    with source.text() as text:
+        number = 1
+        if dialect.declared:
+            text.readline()
+            number += 1
+        lines: list[str] = []
+        try:
+            for cells in read(_noting(text, lines)):
+                if len(lines) > 1:
+                    # A stray quote is harmless within a line, but across lines it swallows rows.
+                    next(read(lines, strict=True))
+                if any(map(trim, cells)):
+                    yield TableRow(number, cells)
+                number += len(lines)
+                lines.clear()
+        except csv.Error:
+            raise UserError(
+                f'Line {number} of {source.name} opens a quote (") that is not closed; '
+                "close or remove it."
+            ) from None
+
+
+def _noting(lines: Iterable[str], seen: list[str]) -> Iterator[str]:
+    for line in lines:
+        seen.append(line)
+        yield line

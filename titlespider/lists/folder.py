@@ -1,0 +1,37 @@
+"""A folder of saved pages -> entries."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from titlespider.lists.entries import Entry
+
+# Browsers save a page's images and scripts beside it, in a folder named in the user's language.
+_ASSETS = re.compile(r"(.+)(?:[_.]files|-Dateien|_fichiers|_archivos|_arquivos|_bestanden|_pliki)")
+_PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
+_HIDDEN_ON_WINDOWS = ("thumbs.db", "desktop.ini")
+
+
+def folder_entries(folder: Path) -> Iterator[Entry]:
+    for line, path in enumerate(_files(folder, ()), 1):
+        # A name in another system's encoding cannot be written to a feed as it is.
+        shown = os.fsencode(path).decode(errors="replace")
+        yield Entry(line, shown, path=str(path.absolute()))
+
+
+def _files(folder: Path, parents: tuple[Path, ...]) -> Iterator[Path]:
+    real = folder.resolve()
+    if real in parents:  # a link back up
+        return
+    paths = sorted(folder.iterdir(), key=lambda path: path.name)
+    pages = {path.stem for path in paths if path.suffix.lower() in _PAGE_SUFFIXES}
+    for path in paths:
+        if path.name.startswith(".") or path.name.lower() in _HIDDEN_ON_WINDOWS:
+            continue
+        if path.is_file() or not path.exists():  # a broken link gets its row too
+            yield path
+        elif path.is_dir():
+            assets = _ASSETS.fullmatch(path.name)
+            if not (assets and assets[1] in pages):
+                yield from _files(path, (*parents, real))

@@ -1,0 +1,98 @@
+"""Rows -> entries, for every format that has rows."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from titlespider.errors import UserError
+from titlespider.items import FIELDS
+from titlespider.lists.cells import Rows, TableRow, is_meant_as_url, names_urls, trim
+from titlespider.lists.entries import Entry, UrlList
+from titlespider.lists.layout import Layout, find_layout, sample_rows
+
+_COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)")  # not "#12" or "#N/A"
+
+
+def read_table(name: str, rows: Rows, column: str | None, separator: str | None = None) -> UrlList:
+    """Give an entry for each row below the header. Only delimited text has a `separator`."""
+    sample = sample_rows(rows())
+    if not sample:
+        raise no_urls(name, rows())
+    layout = find_layout(name, sample, column)
+    names = _column_names(layout, _other_columns(name, rows, layout, separator))
+    entries = (
+        Entry(
+            row.line,
+            row.url(layout.url_column),
+            {key: row.cells[i] if i < len(row.cells) else "" for i, key in names.items()},
+        )
+        for row in _body(rows, layout)
+    )
+    return UrlList(tuple(names.values()), entries)
+
+
+def no_urls(name: str, rows: Iterator[TableRow]) -> UserError:
+    first, second = next(rows, None), next(rows, None)
+    if first is None or (second is None and any(map(names_urls, first.cells))):
+        return UserError(f"{name} is empty; put one URL on each line or row.")
+    return UserError(
+        f"No line or cell of {name} starts with a URL; "
+        "put one, such as https://example.org/page, on each line or row."
+    )
+
+
+def _body(rows: Rows, layout: Layout) -> Iterator[TableRow]:
+    for row in rows():
+        if row.line >= layout.first_line and not _is_comment(row, layout.url_column):
+            yield row
+
+
+def _is_comment(row: TableRow, url_column: int) -> bool:
+    return bool(_COMMENT.match(row.cells[0])) and (
+        url_column == 0 or not is_meant_as_url(row.url(url_column))
+    )
+
+
+def _other_columns(name: str, rows: Rows, layout: Layout, separator: str | None) -> list[int]:
+    """The columns with a heading or a value anywhere, which takes a pass of its own."""
+    header, url_column = layout.header, layout.url_column
+    used = {i for i, cell in enumerate(header.cells) if trim(cell)} if header else set()
+    used.discard(url_column)
+    for row in _body(rows, layout):
+        if header and separator in (",", ";") and len(row.cells) > len(header.cells) > 1:
+            _refuse_split_url(name, row, url_column, len(header.cells), separator)
+        for index, cell in enumerate(row.cells):
+            if index in used or not trim(cell):
+                continue
+            # The label of a hyperlink is data of its own.
+            if index != url_column or (index in row.links and not is_meant_as_url(trim(cell))):
+                used.add(index)
+    return sorted(used)
+
+
+def _refuse_split_url(
+    name: str, row: TableRow, url_column: int, width: int, separator: str | None
+) -> None:
+    after = row.cells[url_column + 1]
+    if any(row.cells[width:]) and after and " " not in after and row.url(url_column):
+        raise UserError(
+            f"Line {row.line} of {name} has more cells than the header, so {after[:40]!r} may be "
+            f"part of its URL; put quotes around any cell that holds {separator!r}, "
+            "or give every column a heading."
+        )
+
+
+def _column_names(layout: Layout, columns: Iterable[int]) -> dict[int, str]:
+    headings = {i: layout.header.text(i) if layout.header else "" for i in columns}
+    # A made-up name never takes the place of one of the user's own.
+    own = set(headings.values())
+    taken = set(FIELDS)
+    names = {}
+    for index, heading in headings.items():
+        stem = f"list_{heading}" if heading in FIELDS else heading or f"column_{index + 1}"
+        name, count = stem, 1
+        while name in taken or (name != heading and name in own):
+            count += 1
+            name = f"{stem}_{count}"
+        taken.add(name)
+        names[index] = name
+    return names
