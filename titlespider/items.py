@@ -1,5 +1,6 @@
 """The row that every entry of a list gives, and the closed sets of its values."""
 
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
 
@@ -29,11 +30,24 @@ FIELDS = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Validators:
+    """What lets a server answer "not modified" for the page at `url`."""
+
+    url: str
+    etag: str | None
+    last_modified: str | None
+
+
 class Row(dict[str, Any]):
     """Every one of FIELDS, in order, then a table's own columns.
 
     A dict rather than a dataclass, because those columns are known only once the list is read.
+    Its attributes are for the store, and no feed shows them.
     """
+
+    validators: Validators | None = None
+    from_store = False
 
 
 class Outcome(StrEnum):

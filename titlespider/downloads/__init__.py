@@ -1,0 +1,1 @@
+"""Getting bytes from a server or the disk, as Scrapy download handlers."""

@@ -1,0 +1,211 @@
+"""The download handler for http and https, on libcurl (docs/performance.md says why)."""
+
+import asyncio
+import os
+from dataclasses import dataclass
+from urllib.request import getproxies, proxy_bypass
+
+import certifi
+import pycurl
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.httpobj import urlparse_cached
+
+from titlespider import failures
+from titlespider.downloads import lenient
+from titlespider.downloads.addresses import Address, address_without_lookup, as_address, permitted
+from titlespider.downloads.compression import ACCEPT_ENCODING
+from titlespider.downloads.resolver import resolve
+from titlespider.downloads.transfer import Transfer
+from titlespider.failures import NoPage
+from titlespider.threads import in_own_thread
+
+# Request meta keys: reach public addresses only; give up after this many seconds without a byte.
+PUBLIC_ONLY = "public_only"
+MAX_SILENCE = "max_silence"
+
+
+@dataclass(slots=True)
+class Route:
+    """How one request reaches its site: through `proxy`, or straight to one of `addresses`."""
+
+    proxy: str
+    addresses: list[Address]
+    public_only: bool
+    connected_to: Address | None = None
+    connected: bool = False
+    refusal: NoPage | None = None
+
+    def on_connect(self, peer: str, *_: object) -> int:
+        """Judge the address really connected to, which for a reused connection may be another."""
+        self.connected = True
+        address = None if self.proxy else as_address(peer)
+        self.connected_to = address or next(iter(self.addresses), None)
+        try:
+            if address:
+                permitted([address], public_only=self.public_only)
+        except NoPage as refusal:
+            self.refusal = refusal
+            return pycurl.PREREQFUNC_ABORT
+        return pycurl.PREREQFUNC_OK
+
+    def failure(self, error: BaseException) -> NoPage:
+        if self.refusal:
+            return self.refusal
+        if isinstance(error, pycurl.error):
+            return failures.of_curl(error, connected=self.connected, proxied=bool(self.proxy))
+        return failures.of_exception(error)
+
+
+class CurlHandler(BaseDownloadHandler):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._dns_timeout = settings.getfloat("DNS_TIMEOUT")
+        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        self._public_only = settings.getbool("TITLESPIDER_PUBLIC_ONLY")
+        self._proxies = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
+        self._idle: list[pycurl.Curl] = []
+        self._multi = pycurl.AsyncCurlMulti()
+        self._multi.setopt(pycurl.M_MAXCONNECTS, settings.getint("TITLESPIDER_KEPT_CONNECTIONS"))
+
+    async def download_request(self, request: Request) -> Response:
+        timeout = float(request.meta.get("download_timeout", self._timeout))
+        limit = request.meta.get("download_maxsize", self._max_size) or 2**31
+        route = await self._route(request, timeout)
+        clock = asyncio.get_running_loop().time
+        started = clock()
+        transfer = Transfer(self.crawler, request, limit)
+        error: Exception | None = await self._fetch(request, route, transfer, timeout)
+        if isinstance(error, pycurl.error) and not transfer.stopped and lenient.is_refusal(error):
+            transfer = Transfer(self.crawler, request, limit)
+            error = await self._fetch_leniently(request, route, transfer, timeout)
+        request.meta["download_latency"] = clock() - started
+        # Many servers end a page of unstated length by closing without TLS's goodbye.
+        if transfer.size and transfer.ends_at_close and "unexpected eof" in str(error):
+            error = None
+        has_answer = transfer.size or transfer.stopped or transfer.status >= 300
+        if error and (transfer.headers is None or not has_answer):
+            raise route.failure(error) from None
+        transfer.address = route.connected_to
+        return transfer.response(whole=error is None and not transfer.stopped)
+
+    async def _route(self, request: Request, timeout: float) -> Route:
+        url = urlparse_cached(request)
+        host = url.hostname or ""
+        proxy = request.meta.get("proxy")
+        if self._proxies and "proxy" not in request.meta and not proxy_bypass(host):
+            proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
+        if proxy:
+            found = [known] if (known := address_without_lookup(host)) else []
+        else:
+            found = await resolve(host, _port(request), min(timeout, self._dns_timeout))
+        public_only = self._public_only or request.meta.get(PUBLIC_ONLY, False)
+        return Route(proxy or "", found and permitted(found, public_only=public_only), public_only)
+
+    async def _fetch(
+        self, request: Request, route: Route, transfer: Transfer, timeout: float
+    ) -> pycurl.error | None:
+        curl = self._idle.pop() if self._idle else self._new_handle()
+        _aim(curl, request, route, timeout)
+        curl.setopt(pycurl.HTTPHEADER, _header_lines(request))
+        curl.setopt(pycurl.HEADERFUNCTION, transfer.on_line)
+        curl.setopt(pycurl.WRITEFUNCTION, transfer.on_chunk)
+        curl.setopt(pycurl.PREREQFUNCTION, route.on_connect)
+        if route.proxy:  # its answer to CONNECT is no part of the response
+            curl.setopt(
+                pycurl.HEADERFUNCTION,
+                lambda line: transfer.on_line(line) if route.connected else None,
+            )
+        if request.method != "GET":
+            curl.setopt(pycurl.POSTFIELDS, request.body)
+            curl.setopt(pycurl.NOBODY, request.method == "HEAD")
+            curl.setopt(pycurl.CUSTOMREQUEST, request.method)
+        error = None
+        try:
+            await self._multi.add_handle(curl)
+        except pycurl.error as caught:
+            error = caught.with_traceback(None)
+        if request.method == "GET":
+            # An idle handle must not keep the page alive through its callbacks.
+            curl.setopt(pycurl.HEADERFUNCTION, len)
+            curl.setopt(pycurl.WRITEFUNCTION, len)
+            self._idle.append(curl)
+        return error
+
+    async def _fetch_leniently(
+        self, request: Request, route: Route, transfer: Transfer, timeout: float
+    ) -> Exception | None:
+        curl = self._new_handle()
+        _aim(curl, request, route, timeout)
+        curl.setopt(pycurl.CONNECT_ONLY, True)
+        curl.setopt(pycurl.HTTPPROXYTUNNEL, True)
+        try:
+            await asyncio.wrap_future(in_own_thread(curl.perform))
+            route.on_connect(curl.getinfo(pycurl.PRIMARY_IP))
+            if route.refusal:
+                return route.refusal
+            async with asyncio.timeout(timeout):
+                await lenient.exchange(curl, request, _header_lines(request), transfer)
+        except (pycurl.error, OSError) as error:
+            return error.with_traceback(None)
+        return None
+
+    def _new_handle(self) -> pycurl.Curl:
+        settings = self.crawler.settings
+        curl = pycurl.Curl()
+        curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
+        curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
+        curl.setopt(pycurl.NOSIGNAL, True)
+        curl.setopt(pycurl.NOPROXY, "")  # _route has applied no_proxy already
+        curl.setopt(pycurl.BUFFERSIZE, 64 * 1024)
+        curl.setopt(pycurl.LOW_SPEED_LIMIT, 1)
+        authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
+        curl.setopt(pycurl.CAINFO, authorities)
+        curl.setopt(pycurl.PROXY_CAINFO, authorities)
+        # With a folder of authorities as well, libcurl reloads the file for every handshake.
+        curl.unsetopt(pycurl.CAPATH)
+        if not settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            curl.setopt(pycurl.SSL_VERIFYPEER, 0)
+            curl.setopt(pycurl.SSL_VERIFYHOST, 0)
+        if source := settings["DOWNLOAD_BIND_ADDRESS"]:
+            curl.setopt(pycurl.INTERFACE, source if isinstance(source, str) else source[0])
+        return curl
+
+    async def close(self) -> None:
+        await self._multi.aclose()
+
+
+def _port(request: Request) -> int:
+    url = urlparse_cached(request)
+    return url.port or (443 if url.scheme == "https" else 80)
+
+
+def _aim(curl: pycurl.Curl, request: Request, route: Route, timeout: float) -> None:
+    curl.setopt(pycurl.URL, request.url)
+    curl.setopt(pycurl.TIMEOUT_MS, int(timeout * 1000))
+    curl.setopt(pycurl.LOW_SPEED_TIME, request.meta.get(MAX_SILENCE, 0))
+    curl.setopt(pycurl.PROXY, route.proxy)
+    if route.proxy:
+        login = request.headers.get(b"Proxy-Authorization")
+        curl.setopt(pycurl.PROXYHEADER, [b"Proxy-Authorization: " + login] if login else [])
+    elif not as_address(host := urlparse_cached(request).hostname or ""):
+        # Connect to the addresses that were judged; "+" lets libcurl forget them later.
+        pinned = ",".join(f"[{a}]" if a.version == 6 else str(a) for a in route.addresses)
+        curl.setopt(pycurl.RESOLVE, [f"+{host}:{_port(request)}:{pinned}"])
+
+
+def _header_lines(request: Request) -> list[bytes]:
+    headers: dict[bytes, list[bytes]] = {b"accept-encoding": [ACCEPT_ENCODING.encode()]}
+    headers.update((name.lower(), values) for name, values in dict.items(request.headers))
+    headers.pop(b"proxy-authorization", None)
+    return [
+        b"%b: %b" % (name.title(), value.translate(None, b"\r\n\0"))
+        for name, values in headers.items()
+        for value in values
+    ]

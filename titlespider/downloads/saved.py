@@ -1,0 +1,40 @@
+"""The download handler for pages saved in a folder."""
+
+import mimetypes
+from pathlib import Path
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.http import Response
+
+from titlespider.downloads.compression import Body, decompress
+from titlespider.downloads.transfer import TRUNCATED
+from titlespider.failures import NoPage
+from titlespider.items import Outcome
+from titlespider.visit import Visit
+
+# Python's own table: the machine's would make rows differ from one machine to the next.
+_TYPES = mimetypes.MimeTypes()
+
+
+class SavedPageHandler(BaseDownloadHandler):
+    lazy = True
+
+    async def download_request(self, request: Request) -> Response:
+        # The path comes from the folder's listing, never from a URL that someone could write.
+        path = Visit.of(request).entry.path
+        if path is None:
+            raise NoPage(Outcome.INVALID_URL, "Only http and https addresses are fetched.")
+        limit = self.crawler.settings.getint("DOWNLOAD_MAXSIZE") or 2**31
+        try:
+            with Path(path).open("rb") as file:
+                body = decompress(Body(file.read(limit + 1), True), "", limit)
+        except OSError as error:
+            detail = f"The file could not be opened: {error.strerror}."
+            raise NoPage(Outcome.UNREADABLE, detail) from None
+        # Only HTML's own endings are believed: a saved index.php or page.pl is a page too.
+        media_type = _TYPES.types_map[True].get(Path(path).suffix.lower())
+        headers = {"Content-Type": media_type} if media_type == "text/html" else None
+        request.meta["dont_cache"] = True
+        flags = [] if body.whole else [TRUNCATED]
+        return Response(request.url, headers=headers, body=body.data, flags=flags)

@@ -1,0 +1,152 @@
+"""One response as it arrives: its head, its body so far, and when to stop reading."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+from twisted.python.failure import Failure
+
+from titlespider.downloads.addresses import Address
+from titlespider.downloads.compression import Body, decompress
+
+# Response flags.
+TRUNCATED = "truncated"
+STOPPED = "download_stopped"
+# Request meta key, read once the headers are in: a function that sees ever longer starts of the
+# page, the first of them empty, and gives a Verdict.
+JUDGE = "download_judge"
+
+_FIRST_LOOK = 2048
+# Stopping costs the connection, which is worth more than this many bytes.
+_WORTH_SKIPPING = 64 * 1024
+# Enough of an error page to tell a bot challenge by.
+_ERROR_PAGE_LIMIT = 256 * 1024
+
+
+class Verdict(Enum):
+    STOP = auto()
+    ASK_AGAIN = auto()
+    READ_ALL = auto()
+
+
+class Transfer:
+    """`on_line` and `on_chunk` return 0 to stop the download, as libcurl's callbacks do."""
+
+    def __init__(self, crawler: Crawler, request: Request, limit: int) -> None:
+        self._crawler = crawler
+        self._request = request
+        self._limit = limit
+        self._fields: dict[bytes, list[bytes]] = {}
+        self._last_values: list[bytes] = []
+        self._chunks: list[bytes] = []
+        self._length: int | None = None
+        self._coding = ""
+        self._next_look = _FIRST_LOOK
+        self._judge: Callable[[bytes], Verdict] | None = None
+        self._stop: StopDownload | None = None
+        self._protocol = "HTTP/1.1"
+        self.status = 0
+        self.size = 0
+        self.headers: Headers | None = None
+        self.address: Address | None = None
+
+    @property
+    def stopped(self) -> bool:
+        return self._stop is not None or self.size > self._limit
+
+    @property
+    def complete(self) -> bool:
+        """Whether the body has its announced length."""
+        return self._length is not None and self.size >= self._length
+
+    @property
+    def ends_at_close(self) -> bool:
+        return self._length is None and b"Transfer-Encoding" not in self._fields
+
+    def on_line(self, line: bytes) -> int | None:
+        if self.headers is not None:  # a trailer
+            return None
+        if not self.status:
+            protocol, status, *_ = [*line.split(), b"", b""]
+            self._protocol = protocol.decode("latin-1")
+            self.status = int(status[:3]) if status[:3].isdigit() else 200
+        elif not line.strip():
+            return self._on_head()
+        elif line.startswith((b" ", b"\t")) and self._last_values:
+            self._last_values[-1] += b" " + line.strip()
+        elif b":" in line:
+            name, _, value = line.partition(b":")
+            self._last_values = self._fields.setdefault(name.strip().title(), [])
+            self._last_values.append(value.strip())
+        return None
+
+    def _on_head(self) -> int | None:
+        if 100 <= self.status < 200:  # the real head follows
+            self.status, self._fields = 0, {}
+            return None
+        self._coding = b",".join(self._fields.pop(b"Content-Encoding", ())).decode("latin-1")
+        length = self._fields.get(b"Content-Length", [b""])[-1]
+        self._length = int(length) if length.isdigit() and len(length) < 19 else None
+        if self.status >= 300:
+            self._limit = min(self._limit, _ERROR_PAGE_LIMIT)
+        # Headers is a dict of lists; filling it by its own methods is quadratic.
+        self.headers = Headers()
+        dict.update(self.headers, self._fields)
+        length_or_unknown = -1 if self._length is None else self._length
+        self._signal(signals.headers_received, headers=self.headers, body_length=length_or_unknown)
+        judge = self._request.meta.pop(JUDGE, None)
+        if judge and self.status < 300:
+            self._judge = judge
+            self._obey(judge(b""))
+        return 0 if self._stop else None
+
+    def on_chunk(self, chunk: bytes) -> int | None:
+        self._chunks.append(chunk)
+        self.size += len(chunk)
+        self._signal(signals.bytes_received, data=chunk)
+        if self._judge and self.size >= self._next_look:
+            self._next_look = self.size * 2
+            if self._length is None or self._length - self.size > _WORTH_SKIPPING:
+                self._obey(self._judge(self._body(whole=False).data))
+        return 0 if self.stopped else None
+
+    def _obey(self, verdict: Verdict) -> None:
+        if verdict is Verdict.STOP:
+            self._stop = StopDownload(fail=False)
+        elif verdict is Verdict.READ_ALL:
+            self._judge = None
+
+    def _signal(self, signal: object, **details: Any) -> None:
+        for _, result in self._crawler.signals.send_catch_log(
+            signal, request=self._request, spider=self._crawler.spider, **details
+        ):
+            if isinstance(result, Failure) and isinstance(result.value, StopDownload):
+                self._stop = result.value
+
+    def _body(self, *, whole: bool) -> Body:
+        return decompress(Body(b"".join(self._chunks), whole), self._coding, self._limit)
+
+    def response(self, *, whole: bool) -> Response:
+        body = self._body(whole=whole)
+        response = Response(
+            self._request.url,
+            self.status,
+            body=body.data,
+            ip_address=self.address,
+            protocol=self._protocol,
+        )
+        response.headers = self.headers
+        if self._stop:
+            response.flags.append(STOPPED)
+            if self._stop.fail:
+                self._stop.response = response
+                raise self._stop
+        elif not body.whole:
+            response.flags.append(TRUNCATED)
+        if response.flags and body.data:
+            self._request.meta["dont_cache"] = True  # it would come back looking whole
+        return response
