@@ -7,7 +7,7 @@ FAILURE_STAT = "titlespider/failure"
 
 
 def abort(crawler: Crawler, sentence: str) -> None:
-    """Stop now and exit non-zero. The summary shows the first sentence given."""
+    """Stop now and exit non-zero. The command ends with the first sentence given."""
     if crawler.stats.get_value(FAILURE_STAT) is None:
         crawler.stats.set_value(FAILURE_STAT, sentence)
         deferred_from_coro(

@@ -1,0 +1,3 @@
+from titlespider.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""`scrapy crawl`, with one sentence for a user's mistake and an exit status that can be trusted."""
+
+import argparse
+import gc
+import logging
+import sys
+
+from scrapy.commands import crawl
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import UsageError
+
+from titlespider.abort import FAILURE_STAT
+from titlespider.errors import UserError
+from titlespider.extensions.summary import printable
+from titlespider.work.desk import INTERRUPTED
+
+logger = logging.getLogger(__name__)
+
+
+class Command(crawl.Command):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            super().process_options(args, opts)
+        except UsageError as error:
+            sys.exit(printable(f"{str(error).rstrip('.')}."))
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert isinstance(process, AsyncCrawlerProcess) and self.settings
+        if len(args) != 1:
+            raise UsageError(f"Unexpected {printable(' '.join(args[1:]))}" if args else "")
+        if args[0] not in process.spider_loader.list():
+            sys.exit(printable(f"There is no spider {args[0]}; try: crawl titles -a urls=FILE"))
+        crawler = process.create_crawler(args[0])
+        task = process.crawl(crawler, **opts.spargs)
+        gc.freeze()  # what the imports made need not be searched for cycles again and again
+        process.start()
+        try:
+            if task.cancelled():
+                raise UserError(INTERRUPTED)
+            task.result()
+            if sentence := crawler.stats.get_value(FAILURE_STAT):
+                raise UserError(sentence)
+        except UserError as error:
+            if self.settings["LOG_FILE"]:  # all that the user of a scheduled job will see
+                logger.error("%s", error)
+            sys.exit(printable(str(error)))
+        self.exitcode = int(bool(crawler.stats.get_value("finish_reason_error")))

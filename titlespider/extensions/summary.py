@@ -1,0 +1,104 @@
+"""The closing summary: counts by outcome, where the rows went, and what went wrong."""
+
+import logging
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from twisted.python.failure import Failure
+
+from titlespider.abort import FAILURE_STAT
+from titlespider.component import Component
+from titlespider.configure import DEFAULT_FEED
+from titlespider.extensions.progress import has_terminal
+from titlespider.items import Change, Outcome, Row
+from titlespider.lists.urls import mask_passwords
+from titlespider.stats import (
+    CHANGE_STAT,
+    DB_STAT,
+    ENTRIES_STAT,
+    LEFT_OUT_STAT,
+    OUTCOME_STAT,
+    OUTPUTS_STAT,
+    RESUMED_STAT,
+    ROWS_STAT,
+)
+
+logger = logging.getLogger(__name__)
+
+_ROWS_SHOWN = 10
+
+
+def printable(text: str) -> str:
+    """Text from a page or a list must not steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in mask_passwords(text))
+
+
+class Summary(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._first_rows: list[Row] = []
+        crawler.signals.connect(self._on_error, signals.item_error)
+        crawler.signals.connect(self._show, signals.engine_stopped)
+        if crawler.settings.getbool(DEFAULT_FEED) and has_terminal(crawler.settings):
+            crawler.signals.connect(self._on_row, signals.item_scraped)
+
+    def _on_row(self, item: Any) -> None:
+        if isinstance(item, Row):
+            self._first_rows.append(item)
+            self._first_rows.sort(key=lambda row: row["line"])
+            del self._first_rows[_ROWS_SHOWN:]
+
+    def _on_error(self, failure: Failure) -> None:
+        sentence = f"A pipeline failed, so not every row was written ({failure.value!r:.200})."
+        stats = self.crawler.stats
+        stats.set_value(FAILURE_STAT, stats.get_value(FAILURE_STAT, sentence))
+
+    def _show(self) -> None:
+        settings = self.crawler.settings
+        to_terminal = settings.getbool("LOG_ENABLED") and not settings["LOG_FILE"]
+        for line in map(printable, self._lines()):
+            if to_terminal or has_terminal(settings):
+                print(line, file=sys.stderr)
+            if not to_terminal:
+                logger.info("%s", line)
+
+    def _lines(self) -> Iterator[str]:
+        stats = self.crawler.stats.get_stats()
+        rows = stats.get(ROWS_STAT, 0)
+        if not rows and FAILURE_STAT in stats:
+            return
+        yield from self._preview(rows)
+        total, seconds = stats.get(ENTRIES_STAT, 0), stats.get("elapsed_time_seconds", 0)
+        count = f"{rows:,}" if rows == total else f"{rows:,} of {total:,}"
+        outcomes = _counts(stats, OUTCOME_STAT, Outcome) or "none in this shard"
+        yield f"{count} {'URL' if total == 1 else 'URLs'} in {seconds:.1f} s: {outcomes}"
+        if resumed := stats.get(RESUMED_STAT):
+            yield f"Resumed: {resumed:,} of them were done already"
+        if changes := _counts(stats, CHANGE_STAT, Change):
+            yield f"Changes: {changes}"
+        if left_out := stats.get(LEFT_OUT_STAT):
+            yield f"Not exported, as asked: {left_out:,}"
+        places = [*stats.get(OUTPUTS_STAT, ()), *filter(None, [stats.get(DB_STAT)])]
+        if len(places) > 4:
+            places[2:-1] = [f"{len(places) - 3} more"]
+        if places:
+            yield f"Rows are in {', '.join(places)}"
+
+    def _preview(self, rows: int) -> Iterator[str]:
+        width = shutil.get_terminal_size().columns
+        for row in self._first_rows:
+            ok = row["outcome"] == Outcome.OK
+            said = (row["title"] or "(no title)") if ok else f"{row['outcome']}: {row['detail']}"
+            yield row["url"] if len(row["url"]) < width else f"{row['url'][: width - 2]}…"
+            yield f"  {said[:300]}"
+        if self._first_rows:
+            more = rows - len(self._first_rows)
+            yield f"… and {more:,} more" if more > 0 else ""
+
+
+def _counts(stats: dict[str, Any], prefix: str, names: Iterable[str]) -> str:
+    return ", ".join(f"{stats[prefix + name]:,} {name}" for name in names if prefix + name in stats)

@@ -1,0 +1,1 @@
+"""Downloader middlewares, one rule of fetching to a file."""

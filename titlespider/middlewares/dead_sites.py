@@ -1,0 +1,93 @@
+"""Spares a dead site's remaining URLs the wait that its first ones had."""
+
+from dataclasses import dataclass
+from time import monotonic
+
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from titlespider import failures
+from titlespider.component import Component
+from titlespider.failures import NoPage
+from titlespider.items import Outcome
+from titlespider.middlewares.pacing import BUSY_STATUSES
+from titlespider.middlewares.retry import has_tries_left
+from titlespider.middlewares.robots import IS_ROBOTS
+from titlespider.scheduler import REMEMBERED_HOSTS
+from titlespider.visit import origin_of
+
+_LEFT_ALONE_FOR = 60
+# A site that answers nothing but 429 or 503 gets no more retries after this many,
+_REFUSALS_WITH_RETRIES = 12
+# and no more requests once it has gone on for this many times the longest Retry-After.
+_LONGEST_WAITS = 3
+
+
+@dataclass(slots=True)
+class _Site:
+    answered: bool = False
+    served_a_page: bool = False
+    silences: int = 0
+    refusals: int = 0
+    refusing_since: float = 0
+    failure: NoPage | None = None
+    dead_until: float = 0
+
+    def give_up(self, failure: NoPage) -> None:
+        self.failure, self.dead_until = failure.again(), monotonic() + _LEFT_ALONE_FOR
+
+
+class DeadSites(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._patience = _LONGEST_WAITS * crawler.settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
+        self._sites = LRUCache[str, _Site](REMEMBERED_HOSTS)
+
+    def _site(self, request: Request) -> _Site:
+        origin = origin_of(request.url)
+        try:
+            return self._sites[origin]
+        except KeyError:
+            site = self._sites[origin] = _Site()
+            return site
+
+    def process_request(self, request: Request) -> None:
+        site = self._site(request)
+        if site.failure and monotonic() < site.dead_until:
+            self.crawler.stats.inc_value("titlespider/dead_site_skips")
+            request.meta["dont_retry"] = True
+            raise site.failure.again()
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        site = self._site(request)
+        site.answered, site.dead_until = True, 0
+        if request.meta.get(IS_ROBOTS):
+            return response
+        if response.status not in BUSY_STATUSES or "cached" in response.flags:
+            site.served_a_page, site.refusals = True, 0
+            return response
+        if not site.refusals:
+            site.refusing_since = monotonic()
+        site.refusals += 1
+        if site.refusals > _REFUSALS_WITH_RETRIES:
+            request.meta["dont_retry"] = True
+        if site.refusals > _LONGEST_WAITS and monotonic() - site.refusing_since > self._patience:
+            detail = f"Not requested, as the site kept answering {response.status}; try later."
+            site.give_up(NoPage(Outcome.HTTP_ERROR, detail))
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        site, failure = self._site(request), failures.of_exception(exception)
+        if monotonic() < site.dead_until or failure.outcome is Outcome.PRIVATE_ADDRESS:
+            return
+        if failure.outcome is Outcome.TIMEOUT:
+            site.silences += 1
+            failure.passing = site.served_a_page
+        # One page that hangs says nothing of the others, and one proxy nothing of the site.
+        silent = site.silences > 1 and not site.answered
+        hopeless = (failure.unreached or silent) and not request.meta.get("proxy")
+        will_retry = failure.passing and has_tries_left(request, self.crawler.settings)
+        if hopeless and not will_retry and not request.meta.get(IS_ROBOTS):
+            site.give_up(failure)

@@ -1,0 +1,42 @@
+"""Settles each page's encoding, so that later middlewares and the callback see the right text."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+from w3lib.encoding import resolve_encoding
+
+from titlespider.arguments import Arguments
+from titlespider.component import Component
+from titlespider.page.encoding import Decoded, decode_page
+from titlespider.visit import Visit, content_type_of
+
+
+class DecodedResponse(HtmlResponse):
+    decoded: Decoded | None = None  # None again after replace(), which may change the body
+
+    @property
+    def text(self) -> str:
+        return self.decoded.text if self.decoded else super().text
+
+
+def decoded_page(response: Response, forced: str | None) -> Decoded:
+    if isinstance(response, DecodedResponse) and response.decoded:
+        return response.decoded
+    return decode_page(response.body, content_type_of(response.headers), response.url, forced)
+
+
+class Encoding(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._forced = Arguments.of(crawler).encoding
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if response.status >= 300 or not Visit.of(request).entry.line:
+            return response
+        decoded = decoded_page(response, self._forced)
+        codec = resolve_encoding(decoded.encoding)
+        page = response.replace(
+            cls=DecodedResponse, headers=None, encoding=None if codec == "replacement" else codec
+        )
+        page.headers, page.decoded = response.headers, decoded  # shared, as a copy is slow
+        return page

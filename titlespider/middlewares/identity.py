@@ -1,0 +1,60 @@
+"""Gives each request the password, cookies and validators that belong to its URL, and no others."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from w3lib.http import basic_auth_header
+
+from titlespider.component import Component
+from titlespider.downloads.cookies import cookies_for, listed_cookies
+from titlespider.downloads.handler import PUBLIC_ONLY
+from titlespider.visit import Visit, origin_of
+
+SECRETS = (b"Authorization", b"Cookie")
+CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
+# Request meta key: the secrets that the entry's first request had from settings or middlewares.
+_OWN_SECRETS = "own_secrets"
+
+
+class Identity(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._cookies = crawler.settings.getbool("COOKIES_ENABLED")
+
+    def process_request(self, request: Request) -> None:
+        visit, headers = Visit.of(request), request.headers
+        request.meta[PUBLIC_ONLY] = visit.public_only
+        own = self._keep_secrets_at_home(request, visit)
+        if visit.logins and (login := visit.logins.get(origin_of(request.url))):
+            headers[b"Authorization"] = basic_auth_header(*login, encoding="utf-8")
+        if visit.set_cookies and (cookies := cookies_for(request.url, visit.set_cookies)):
+            headers[b"Cookie"] = b"; ".join(filter(None, [own.get(b"Cookie"), cookies]))
+        if visit.validators and visit.validators.url == request.url:
+            values = visit.validators.etag, visit.validators.last_modified
+            for name, value in zip(CONDITIONS, values, strict=True):
+                if value:
+                    headers[name] = value.encode("latin-1")
+
+    def _keep_secrets_at_home(self, request: Request, visit: Visit) -> dict[bytes, bytes]:
+        """The user's own secrets for this request: those of the first, on its origin alone."""
+        headers = request.headers
+        own: dict[bytes, bytes] | None = request.meta.get(_OWN_SECRETS)
+        if own is None:
+            if request.cookies and self._cookies:
+                headers[b"Cookie"] = listed_cookies(request.cookies)
+            own = {name: value for name in SECRETS if (value := headers.get(name))}
+            request.meta[_OWN_SECRETS] = own
+        elif visit.redirects and origin_of(request.url) != origin_of(visit.redirects[0]):
+            for name, value in own.items():
+                if headers.get(name) == value:  # DEFAULT_REQUEST_HEADERS has put it back
+                    del headers[name]
+            return {}
+        else:
+            for name, value in own.items():
+                headers.setdefault(name, value)
+        return own
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if self._cookies and (lines := response.headers.getlist(b"Set-Cookie")):
+            Visit.of(request).set_cookies.append((request.url, lines))
+        return response

@@ -1,0 +1,100 @@
+"""Follows redirects, and keeps the visit's record of where it has been."""
+
+import re
+from string import punctuation
+from urllib.parse import quote, urljoin
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from titlespider.component import Component
+from titlespider.downloads.addresses import address_without_lookup, is_public
+from titlespider.failures import NoPage
+from titlespider.items import Outcome
+from titlespider.lists.urls import parse_url
+from titlespider.middlewares.identity import CONDITIONS, SECRETS
+from titlespider.page.sniff import media_type
+from titlespider.visit import Visit, content_type_of
+
+_STATUSES = (301, 302, 303, 307, 308)
+_REFRESH = re.compile(rb"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+# A cookie gate leads back to where it began, so the second time at a URL is no loop yet.
+_MAX_RETURNS = 2
+
+
+def came_from_public(response: Response, visit: Visit) -> bool:
+    """A cache or a proxy hides the address; a host that is only a name then counts as public."""
+    address = response.ip_address or address_without_lookup(visit.host)
+    return address is None or is_public(address)
+
+
+class Redirects(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        self._enabled = settings.getbool("REDIRECT_ENABLED")
+        self._max_times = settings.getint("REDIRECT_MAX_TIMES")
+        refreshes = settings.getbool("METAREFRESH_ENABLED")
+        self._max_delay = settings.getfloat("METAREFRESH_MAXDELAY") if refreshes else -1
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        visit = Visit.of(request)
+        visit.content_type = media_type(content_type_of(response.headers))
+        if visit.entry.path is not None:
+            return response
+        visit.status = response.status
+        if not self._enabled or request.meta.get("dont_redirect"):
+            return response
+        if response.status in _STATUSES:
+            location = response.headers.get(b"Location")
+            if not location:
+                raise NoPage(Outcome.REDIRECT_ERROR, "The site redirects, but does not say where.")
+            return self._follow(request, response, _text_of(location))
+        if response.status == 200 and (refresh := response.headers.get(b"Refresh")):
+            found = _REFRESH.match(refresh)
+            onward = found and self.refresh(request, response, int(found[1]), _text_of(found[2]))
+            return onward or response
+        return response
+
+    def refresh(
+        self, request: Request, response: Response, delay: float, url: str
+    ) -> Request | None:
+        """The request for a quick refresh to another web page; None for any other refresh."""
+        visit = Visit.of(request)
+        if delay > self._max_delay or visit.entry.path is not None:
+            return None
+        try:
+            elsewhere = parse_url(urljoin(visit.url, url)).url != visit.url
+        except ValueError:
+            return None
+        return self._follow(request, response, url) if elsewhere else None
+
+    def _follow(self, request: Request, response: Response, location: str) -> Request:
+        visit = Visit.of(request)
+        if visit.redirects.count(visit.url) >= _MAX_RETURNS:
+            raise NoPage(Outcome.REDIRECT_ERROR, "The site redirects in a loop.")
+        if len(visit.redirects) >= self._max_times:
+            detail = f"The site redirects more than {self._max_times} times."
+            raise NoPage(Outcome.REDIRECT_ERROR, detail)
+        source, from_public = visit.url, came_from_public(response, visit)
+        try:
+            visit.aim(urljoin(source, location))
+        except ValueError:
+            detail = "The site redirects to something that is not a web address."
+            raise NoPage(Outcome.REDIRECT_ERROR, detail) from None
+        visit.redirects.append(source)
+        visit.public_only |= from_public
+        visit.content_type = None
+        onward = request.replace(url=visit.url)
+        onward.meta["redirect_urls"] = list(visit.redirects)
+        for name in (*SECRETS, *CONDITIONS):  # Identity adds those that the new URL may have
+            onward.headers.pop(name, None)
+        return onward
+
+
+def _text_of(location: bytes) -> str:
+    try:
+        return location.decode()
+    except UnicodeDecodeError:  # the server's own encoding, so it gets the same bytes back
+        return quote(location, safe=punctuation)

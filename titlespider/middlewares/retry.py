@@ -1,0 +1,59 @@
+"""Second tries: over plain http for a URL listed without a scheme, and for what may pass."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from titlespider import failures
+from titlespider.component import Component
+from titlespider.failures import NoPage
+from titlespider.items import Note, Outcome
+from titlespider.scheduler import BACKOFF
+from titlespider.visit import Visit
+
+_FIRST_BACKOFF = 0.5
+_MAX_BACKOFF = 30
+_NO_HTTPS = (Outcome.TLS_ERROR, Outcome.CONNECTION_ERROR, Outcome.TIMEOUT)
+
+
+def has_tries_left(request: Request, settings: BaseSettings) -> bool:
+    if request.meta.get("dont_retry") or not settings.getbool("RETRY_ENABLED"):
+        return False
+    allowed = request.meta.get("max_retry_times", settings.getint("RETRY_TIMES"))
+    return bool(Visit.of(request).retries < allowed)
+
+
+class Retry(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._statuses = set(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        if response.status in self._statuses and "cached" not in response.flags:
+            return self._again(request) or response
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        visit, failure = Visit.of(request), failures.of_exception(exception)
+        # Never with a password, which would then travel in the clear.
+        if visit.scheme_guessed and failure.outcome in _NO_HTTPS and not visit.logins:
+            if "certificate" in failure.detail:
+                visit.https_failure = failure.detail
+            visit.aim(f"http{visit.url.removeprefix('https')}")
+            visit.notes.append(Note.PLAIN_HTTP)
+            return request.replace(url=visit.url)
+        if visit.https_failure and visit.status is None and failure.outcome in _NO_HTTPS:
+            # With no http either, the bad certificate is what the user can act on.
+            raise NoPage(Outcome.TLS_ERROR, visit.https_failure)
+        return self._again(request) if failure.passing else None
+
+    def _again(self, request: Request) -> Request | None:
+        if not has_tries_left(request, self.crawler.settings):
+            return None
+        visit, retry = Visit.of(request), request.copy()
+        retry.meta[BACKOFF] = min(_FIRST_BACKOFF * 3**visit.retries, _MAX_BACKOFF)
+        retry.meta["dont_cache"] = True  # or the cache would answer with the failure just stored
+        visit.retries += 1
+        self.crawler.stats.inc_value("retry/count")
+        return retry

@@ -1,0 +1,1 @@
+"""Item pipelines, in the order of settings.ITEM_PIPELINES."""

@@ -1,0 +1,103 @@
+"""Scrapy settings. docs/reference.md explains those that people change."""
+
+import sys
+
+from titlespider import __version__
+from titlespider.exporters import FORMATS
+
+BOT_NAME = "titlespider"
+SPIDER_MODULES = ["titlespider.spiders"]
+COMMANDS_MODULE = "titlespider.commands"
+
+# Manners and safety. Some sites refuse a client whose name does not start like a browser's.
+USER_AGENT = f"Mozilla/5.0 (compatible; titlespider/{__version__})"
+ROBOTSTXT_OBEY = True
+CONCURRENT_REQUESTS_PER_DOMAIN = 4
+DOWNLOAD_VERIFY_CERTIFICATES = True
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+TITLESPIDER_PUBLIC_ONLY = False
+TITLESPIDER_MAX_RETRY_AFTER = 60
+TITLESPIDER_MAX_CRAWL_DELAY = 30
+
+# Limits that suit a list of thousands of different sites.
+CONCURRENT_REQUESTS = 256
+TITLESPIDER_KEPT_CONNECTIONS = 256
+DOWNLOAD_TIMEOUT = 30
+DOWNLOAD_MAXSIZE = 10_000_000
+METAREFRESH_MAXDELAY = 5
+RESPONSE_MAX_ACTIVE_SIZE = 0  # the two limits above bound it already
+# No Accept-Language: asking for English would get a translation instead of the listed page.
+DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
+
+TWISTED_REACTOR_ENABLED = False
+ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
+SCHEDULER = "titlespider.scheduler.HostScheduler"
+DOWNLOAD_HANDLERS = {
+    "http": "titlespider.downloads.handler.CurlHandler",
+    "https": "titlespider.downloads.handler.CurlHandler",
+    "file": "titlespider.downloads.saved.SavedPageHandler",
+    **dict.fromkeys(["data", "ftp", "ftps", "s3"]),
+}
+
+# Requests go down this list and responses come up it.
+DOWNLOADER_MIDDLEWARES = {
+    "titlespider.middlewares.robots.Robots": 100,
+    "titlespider.middlewares.retry.Retry": 550,
+    "titlespider.middlewares.encoding.Encoding": 580,
+    "titlespider.middlewares.html_filter.HtmlFilter": 585,
+    "titlespider.middlewares.challenges.Challenges": 590,
+    "titlespider.middlewares.redirects.Redirects": 600,
+    "titlespider.middlewares.identity.Identity": 700,
+    # Past the HTTP cache, at 900.
+    "titlespider.middlewares.dead_sites.DeadSites": 940,
+    "titlespider.middlewares.pacing.Pacing": 950,
+    # Scrapy's own, whose work those above and the download handler do.
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
+}
+DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
+# These serve crawls that follow links, or drop requests and responses without a row.
+SPIDER_MIDDLEWARES = dict.fromkeys(
+    [
+        "scrapy.spidermiddlewares.depth.DepthMiddleware",
+        "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware",
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware",
+        "scrapy.spidermiddlewares.referer.RefererMiddleware",
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware",
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware",
+    ]
+)
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+# A user's pipeline at the usual 300 sees every row, clean, stored and with its `change`.
+ITEM_PIPELINES = {
+    "titlespider.pipelines.whitespace.Whitespace": 100,
+    "titlespider.pipelines.store.StoreRows": 150,
+    "titlespider.pipelines.tally.Tally": 160,
+    "titlespider.pipelines.selection.Selection": 950,
+}
+
+FEED_EXPORTERS = FORMATS
+FEED_EXPORT_ENCODING = "utf-8"
+TITLESPIDER_CSV_PLAIN = False
+EXTENSIONS = {
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "scrapy.extensions.logstats.LogStats": None,
+    "titlespider.extensions.feeds.Feeds": 0,
+    "titlespider.extensions.progress.Progress": 0,
+    "titlespider.extensions.summary.Summary": 0,
+}
+
+LOG_LEVEL = "INFO"
+LOG_ROOT_FORMATTER = "titlespider.logs.MaskingFormatter"
+LOG_VERSIONS: list[str] = []
+LOGSTATS_INTERVAL = 10

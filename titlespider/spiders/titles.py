@@ -1,0 +1,91 @@
+"""Entries in, rows out."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from titlespider import configure, failures, logs
+from titlespider.arguments import Arguments
+from titlespider.downloads.transfer import TRUNCATED
+from titlespider.items import Note, Row, Validators
+from titlespider.middlewares.encoding import decoded_page
+from titlespider.middlewares.redirects import Redirects
+from titlespider.page import Page, extract_page
+from titlespider.visit import Visit, content_type_of, header
+from titlespider.work.desk import Desk
+from titlespider.work.job import Job
+
+
+class TitlesSpider(Spider):
+    name = "titles"
+    arguments: Arguments
+    desk: Desk
+    columns: tuple[str, ...] = ()  # a table's own, for the header of a feed without rows
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        configure.restore_components(settings)
+        configure.fit_open_files(settings)
+        logs.quieten(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        # A worker brings its own desk, to which the main process sends visits.
+        desk = kwargs.pop("_desk", None)
+        arguments = Arguments.parse(kwargs)
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider.arguments = arguments
+        spider.desk = desk or Job(crawler, spider, arguments, kwargs)
+        return spider
+
+    async def start(self) -> AsyncIterator[Any]:
+        """A request for each visit; rows that need none, or that workers made, pass as they are."""
+        async for task in self.desk.tasks():
+            yield task.request(self.parse, self.failed) if isinstance(task, Visit) else task
+
+    def parse(self, response: Response) -> Iterator[Row | Request]:
+        assert response.request
+        visit = Visit.of(response.request)
+        result: Row | Request
+        try:
+            result = self._read(visit, response.request, response)
+        except Exception as error:
+            result = visit.row_without_page(failures.of_exception(error))
+        yield result
+        if isinstance(result, Row):
+            self.desk.done(visit)
+
+    def failed(self, failure: Failure) -> Iterator[Row]:
+        visit = Visit.of(failure.request)  # type: ignore[attr-defined]  # Scrapy adds it
+        assert failure.value
+        yield visit.row_without_page(failures.of_exception(failure.value))
+        self.desk.done(visit)
+
+    def _read(self, visit: Visit, request: Request, response: Response) -> Row | Request:
+        if response.status == 304 and visit.validators:
+            return visit.row_of(Page())  # the store fills it in
+        if response.status >= 300:
+            raise failures.of_status(response.status)
+        decoded = decoded_page(response, self.arguments.encoding)
+        content_type = content_type_of(response.headers)
+        page = extract_page(decoded, content_type, response.url, self.arguments.text)
+        redirects = page.refresh and self.crawler.get_downloader_middleware(Redirects)
+        if (
+            redirects
+            and page.refresh
+            and (onward := redirects.refresh(request, response, *page.refresh))
+        ):
+            return onward
+        if TRUNCATED in response.flags:
+            visit.notes.append(Note.TRUNCATED)
+        row = visit.row_of(page)
+        if visit.remembered:
+            etag, modified = header(response, b"ETag"), header(response, b"Last-Modified")
+            row.validators = Validators(response.url, etag, modified)
+        return row

@@ -1,0 +1,10 @@
+"""The names of our stats that more than one module uses. docs/reference.md lists all of them."""
+
+ENTRIES_STAT = "titlespider/entries"
+ROWS_STAT = "titlespider/rows"
+OUTCOME_STAT = "titlespider/outcome/"
+CHANGE_STAT = "titlespider/change/"
+LEFT_OUT_STAT = "titlespider/left_out"
+RESUMED_STAT = "titlespider/resumed"
+DB_STAT = "titlespider/db"
+OUTPUTS_STAT = "titlespider/outputs"

@@ -1,0 +1,177 @@
+"""A crawl's use of its store: which run this is, what it has already, and each new row."""
+
+import asyncio
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
+
+import orjson
+from scrapy.crawler import Crawler
+
+from titlespider.abort import FAILURE_STAT, abort
+from titlespider.arguments import Arguments
+from titlespider.errors import UserError
+from titlespider.items import Row, Validators
+from titlespider.lists import Entry
+from titlespider.lists.urls import mask_passwords
+from titlespider.stats import DB_STAT, RESUMED_STAT
+from titlespider.store import appended, rows
+from titlespider.store.database import as_user_error, open_database
+from titlespider.store.pages import Pages
+from titlespider.work.backlog import Backlog
+
+_COMMIT_AFTER = 0.25
+_NOW = "strftime('%Y-%m-%dT%H:%M:%SZ')"
+
+
+class _Run(NamedTuple):
+    id: int
+    reading: str
+    entries: int
+    columns: str
+    appended: str
+    finished_at: str | None
+
+
+class Memory:
+    """Raises UserError for whatever goes wrong with the file, until rows start to come."""
+
+    def __init__(self, crawler: Crawler, arguments: Arguments) -> None:
+        assert arguments.db
+        self._crawler = crawler
+        self._arguments = arguments
+        self._path = arguments.db
+        self._reading = f"{arguments.text} {arguments.encoding or ''}".strip()
+        self._opened = ExitStack()
+        self._last: _Run | None = None
+        self._run: int | None = None
+        self._commit_timer: asyncio.TimerHandle | None = None
+        self._broken = False
+        # A new file is made only once the list has been found good.
+        self._existed = self._path.exists()
+        if self._existed or not arguments.has_list:
+            self._open()
+        if arguments.has_list:
+            appended.allow_rewriting(crawler.settings, self._appended_sizes())
+
+    def _open(self) -> None:
+        with as_user_error(self._path):
+            writing = self._arguments.has_list
+            self._db = self._opened.enter_context(open_database(self._path, writing=writing))
+            if not writing:
+                self._db.execute("BEGIN")  # one snapshot, whatever a running crawl does
+            query = f"SELECT {', '.join(_Run._fields)} FROM runs ORDER BY id DESC"
+            found = self._db.execute(query).fetchone()
+        self._last = _Run(*found) if found else None
+
+    def _resumed(self) -> _Run | None:
+        last = self._last
+        if (
+            last
+            and last.reading == self._reading
+            and (self._arguments.retry or not last.finished_at)
+        ):
+            return last
+        return None
+
+    def _appended_sizes(self) -> appended.Sizes:
+        return dict(orjson.loads(run.appended)) if (run := self._resumed()) else {}
+
+    def last_run(self) -> tuple[tuple[str, ...], int]:
+        """The columns and number of entries of the run to export."""
+        if self._last is None:
+            raise UserError(f"{self._path} holds no crawl yet; add -a urls=FILE.")
+        return tuple(orjson.loads(self._last.columns)), self._last.entries
+
+    def begin(self, backlog: Backlog, columns: tuple[str, ...]) -> None:
+        """Start a run, or resume one: then the entries that have a row leave the backlog."""
+        if not self._existed:
+            self._open()
+        self._columns = columns
+        with as_user_error(self._path):
+            self._db.execute("BEGIN IMMEDIATE")
+            run = self._record_run(backlog)
+            self._db.execute("COMMIT")
+            total = backlog.unfinished
+            backlog.remove(rows.lines(self._db))
+        self._run, self._pages = run, Pages(self._db, self._reading, run)
+        self._crawler.stats.set_value(DB_STAT, str(self._path.absolute()))
+        self._crawler.stats.set_value(RESUMED_STAT, total - backlog.unfinished)
+
+    def _record_run(self, backlog: Backlog) -> int:
+        def is_ours(url: str) -> bool:
+            return backlog.has_url(url) or url in stored or "***" in url
+
+        stored, resumed = rows.Urls(self._db), self._resumed()
+        sizes = appended.rewind(self._crawler, self._appended_sizes(), is_ours)
+        if resumed:
+            if self._arguments.retry:
+                rows.drop_failures(self._db)
+            rows.fit_to_list(self._db, backlog.entries())
+        else:
+            self._db.execute("DELETE FROM rows")
+        facts = (
+            backlog.unfinished,
+            orjson.dumps(self._columns).decode(),
+            orjson.dumps(sizes).decode(),
+        )
+        (run,) = self._db.execute(
+            f"INSERT INTO runs VALUES (?, ?, ?, ?, ?, {_NOW}, NULL) ON CONFLICT DO UPDATE SET"
+            " entries = excluded.entries, columns = excluded.columns,"
+            " appended = excluded.appended, finished_at = NULL RETURNING id",
+            (resumed and resumed.id, self._reading, *facts),
+        ).fetchone()
+        return int(run)
+
+    def rows(self) -> Iterator[Row]:
+        """Those that the run has already."""
+        with as_user_error(self._path):
+            yield from rows.load(self._db)
+
+    def validators(self, entry: Entry) -> Validators | None:
+        with as_user_error(self._path):
+            return self._pages.validators(mask_passwords(entry.url)) if self._last else None
+
+    def save(self, row: Row) -> bool:
+        """Set the row's `change` and keep it. False once the file cannot be written."""
+        if not self._broken:
+            try:
+                if not self._db.in_transaction:
+                    self._db.execute("BEGIN IMMEDIATE")
+                    loop = asyncio.get_running_loop()
+                    self._commit_timer = loop.call_later(_COMMIT_AFTER, self._commit)
+                rows.save(self._db, row, self._pages.compare(row), self._columns)
+            except sqlite3.Error as error:
+                self._fail(error)
+        return not self._broken
+
+    def _commit(self) -> None:
+        try:
+            self._db.commit()
+        except sqlite3.Error as error:
+            self._fail(error)
+
+    def _fail(self, error: sqlite3.Error) -> None:
+        self._broken = True
+        with suppress(sqlite3.Error):
+            self._db.rollback()
+        abort(self._crawler, f"Cannot write to {self._path}: {error}; the same command resumes.")
+
+    def close(self) -> None:
+        """Called after the feeds have closed, since a run is finished only when they are whole."""
+        if self._commit_timer:
+            self._commit_timer.cancel()
+        stats = self._crawler.stats
+        if self._run:
+            self._commit()
+        if self._run and not stats.get_value(FAILURE_STAT):
+            try:
+                self._db.execute(f"UPDATE runs SET finished_at = {_NOW} WHERE id = ?", [self._run])
+            except sqlite3.Error as error:
+                self._fail(error)
+        elif self._last and not self._arguments.has_list and not self._last.finished_at:
+            abort(
+                self._crawler, f"The crawl in {self._path} is unfinished; run it again to resume."
+            )
+        self._opened.close()

@@ -1,0 +1,116 @@
+"""Parts of the list as Dask tasks. Dask places them, and runs one again if its worker is lost."""
+
+import asyncio
+import logging
+import pickle
+from collections import deque
+from collections.abc import Callable
+from typing import Self
+
+from distributed import Client, Future
+
+from titlespider.errors import UserError
+from titlespider.visit import Visit
+from titlespider.work.messages import Report
+from titlespider.work.process import ProcessPart
+
+_SECONDS_TO_CONNECT = 10
+_SECONDS_FOR_A_WORKER = 60
+# A task's rows come back in one piece, so this bounds memory at both ends.
+_VISITS_IN_A_TASK = 1000
+
+
+def run_task(setup: bytes, pickled_visits: bytes) -> bytes:
+    """On a Dask worker: the same worker process as on one machine.
+
+    Bytes go in and out, or Dask would search and measure every visit and row.
+    """
+
+    visits: list[Visit] = pickle.loads(pickled_visits)
+    reports: list[Report] = []
+    left = len(visits)
+
+    def on_report(report: Report) -> None:
+        nonlocal left
+        reports.append(report)
+        left -= len(report.done) + len(report.moved)
+        if not left and report.stats is None:
+            part.close()
+
+    async def run() -> None:
+        for visit in visits:
+            part.send(visit)
+        await part.run()
+
+    part = ProcessPart(setup, on_report)
+    asyncio.run(run())
+    return pickle.dumps(reports)
+
+
+class ClusterPart:
+    """One task at a time, so that its hosts' limits hold across the cluster."""
+
+    def __init__(self, client: Client, setup: bytes, on_report: Callable[[Report], None]) -> None:
+        self._client = client
+        self._setup = setup
+        self._on_report = on_report
+        self._waiting: deque[Visit] = deque()
+        self._has_work = asyncio.Event()
+        self._runner: asyncio.Task[None] | None = None
+
+    def send(self, visit: Visit) -> None:
+        self._waiting.append(visit)
+        self._has_work.set()
+
+    async def run(self) -> None:
+        self._runner = asyncio.current_task()
+        while await self._has_work.wait():
+            count = min(len(self._waiting), _VISITS_IN_A_TASK)
+            visits = [self._waiting.popleft() for _ in range(count)]
+            if not self._waiting:
+                self._has_work.clear()
+            reports = await self._result(visits)
+            for report in reports:
+                self._on_report(report)
+            await asyncio.sleep(reports[-1].owed)  # the next task knows no Crawl-delay yet
+
+    async def _result(self, visits: list[Visit]) -> list[Report]:
+        try:
+            task: Future[bytes] = self._client.submit(
+                run_task, self._setup, pickle.dumps(visits), pure=False, retries=2
+            )
+            return list(pickle.loads(await task))
+        except Exception as error:
+            raise UserError(f"The cluster could not finish a task: {error!r:.300}.") from None
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.cancel()
+
+
+class Cluster:
+    def __init__(self, client: Client, threads: int) -> None:
+        self._client = client
+        self.threads = threads
+
+    @classmethod
+    async def connect(cls, address: str) -> Self:
+        logging.getLogger("distributed").setLevel(logging.ERROR)
+        try:
+            client = await Client(
+                address, asynchronous=True, timeout=_SECONDS_TO_CONNECT, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError):
+            raise UserError(f"No Dask scheduler answers at {address}.") from None
+        try:
+            await client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
+        except TimeoutError:
+            await client.close()
+            raise UserError(f"The Dask scheduler at {address} has no workers.") from None
+        return cls(client, sum((await client.nthreads()).values()))
+
+    def part(self, setup: bytes, on_report: Callable[[Report], None]) -> ClusterPart:
+        return ClusterPart(self._client, setup, on_report)
+
+    async def close(self) -> None:
+        await self._client.close()

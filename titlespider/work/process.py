@@ -1,0 +1,136 @@
+"""A part of the list in a worker process, which is started again if it dies."""
+
+import asyncio
+import logging
+import os
+import socket
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from titlespider.errors import UserError
+from titlespider.failures import NoPage
+from titlespider.items import Outcome
+from titlespider.visit import Visit
+from titlespider.work.messages import READ_BUFFER, Report, frame, receive
+
+logger = logging.getLogger(__name__)
+
+_SECONDS_TO_CLOSE = 3
+_MAX_FALSE_STARTS = 3
+_CRASHED = NoPage(Outcome.UNREADABLE, "Reading this page crashed the program.")
+
+
+class ProcessPart:
+    """`setup` is a pickled Setup. `run` lasts until `close`, or raises UserError."""
+
+    def __init__(self, setup: bytes, on_report: Callable[[Report], None]) -> None:
+        self._setup = setup
+        self._on_report = on_report
+        self._waiting: deque[Visit] = deque()
+        self._sent: dict[int, Visit] = {}
+        self._writer: asyncio.StreamWriter | None = None
+        self._closing = False
+        self._flush_due = False
+        # After a death: what the worker held, and how many of them go to the next one at a time.
+        self._suspects: set[int] = set()
+        self._at_a_time = sys.maxsize
+
+    def send(self, visit: Visit) -> None:
+        self._waiting.append(visit)
+        if not self._flush_due:
+            self._flush_due = True
+            asyncio.get_running_loop().call_soon(self._flush)
+
+    def _flush(self) -> None:
+        self._flush_due = False
+        if self._writer is None or self._writer.is_closing() or self._closing:
+            return
+        room = (self._at_a_time if self._suspects else sys.maxsize) - len(self._sent)
+        if visits := [self._waiting.popleft() for _ in range(min(room, len(self._waiting)))]:
+            self._sent.update((visit.entry.line, visit) for visit in visits)
+            self._writer.write(frame(visits))
+
+    async def run(self) -> None:
+        false_starts = 0
+        while not self._closing:
+            last = await self._run_worker()
+            if self._closing:
+                return
+            if last and last.stats:
+                reason = last.stats.get("finish_reason")
+                raise UserError(f"A worker stopped the crawl ({reason}).")
+            false_starts = 0 if last else false_starts + 1
+            if false_starts == _MAX_FALSE_STARTS:
+                raise UserError("A worker process cannot start; try -a workers=1.")
+            logger.warning("A worker died; another takes over its %d URLs.", len(self._sent))
+            self._take_back(blame=last is not None)
+
+    async def _run_worker(self) -> Report | None:
+        """Its last report."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = _spawn(theirs)
+        last = None
+        try:
+            assert process.stdin
+            with suppress(BrokenPipeError), process.stdin:
+                process.stdin.write(self._setup)
+            reader, self._writer = await asyncio.open_connection(sock=ours, limit=READ_BUFFER)
+            self._flush()
+            if self._closing:
+                self.close()
+            while report := await receive(reader):
+                last = report
+                self._take(report)
+            await asyncio.to_thread(_await_exit, process)
+        finally:
+            if self._writer:
+                self._writer.close()
+            process.kill()
+            process.wait()
+        return last
+
+    def _take(self, report: Report) -> None:
+        for line in (*report.done, *(visit.entry.line for visit in report.moved)):
+            del self._sent[line]
+            self._suspects.discard(line)
+        self._on_report(report)
+        self._flush()
+
+    def _take_back(self, *, blame: bool) -> None:
+        """Each further death narrows the suspects, until a page that kills workers is alone."""
+        held, self._sent = self._sent, {}
+        if blame and not self._suspects:
+            self._suspects, self._at_a_time = set(held), len(held)
+        elif blame and self._at_a_time > 1:
+            self._suspects, self._at_a_time = set(held), max(1, len(held) // 8)
+        elif blame and held:
+            rows = [visit.row_without_page(_CRASHED) for visit in held.values()]
+            self._on_report(Report(items=rows, done=list(held)))
+            self._suspects, held = set(), {}
+        self._waiting.extendleft(reversed(held.values()))
+
+    def close(self) -> None:
+        """The worker sends its stats and exits, and then `run` returns."""
+        self._closing = True
+        if self._writer and not self._writer.is_closing():
+            self._writer.write_eof()
+
+
+def _spawn(link: socket.socket) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "titlespider.work.worker", str(link.fileno())],
+        stdin=subprocess.PIPE,
+        pass_fds=[link.fileno()],
+        # The same imports as here, be they from scrapyd's egg or the user's folder.
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)},
+        start_new_session=True,  # Ctrl-C is for the main process, which stops its workers
+    )
+
+
+def _await_exit(process: subprocess.Popen[bytes]) -> None:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_SECONDS_TO_CLOSE)

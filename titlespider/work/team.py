@@ -1,0 +1,147 @@
+"""The parts that a crawl is split into: none for a short list, else workers or a cluster's."""
+
+import asyncio
+import logging
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
+
+from scrapy.crawler import Crawler
+
+from titlespider.abort import abort
+from titlespider.arguments import Arguments
+from titlespider.errors import UserError
+from titlespider.visit import Visit
+from titlespider.work.backlog import Allowance
+from titlespider.work.messages import Report, Setup
+from titlespider.work.process import ProcessPart
+from titlespider.work.split import part_of
+
+if TYPE_CHECKING:
+    from titlespider.work.cluster import Cluster
+
+logger = logging.getLogger(__name__)
+
+# A worker takes as long to start as this many pages take to read.
+_ENTRIES_FOR_A_WORKER = 750
+_HOSTS_FOR_A_PART = 1000
+_ENTRIES_FOR_A_PART = 2000
+_SECONDS_TO_CLOSE = 5
+# Stats that describe a process, not its share of the crawl.
+_OWN_STATS = ("elapsed_time", "memusage/", "log_count/", "event_loop", "finish_", "start_time")
+
+
+class Part(Protocol):
+    def send(self, visit: Visit) -> None: ...
+    async def run(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Team:
+    def __init__(
+        self,
+        crawler: Crawler,
+        arguments: Arguments,
+        given: dict[str, Any],
+        on_rows: Callable[[Report], None],
+    ) -> None:
+        self._crawler = crawler
+        self._arguments = arguments
+        self._given = given
+        self._on_rows = on_rows
+        self._cluster: Cluster | None = None
+        self._running: list[asyncio.Task[None]] = []
+        self.parts: list[Part] = []
+
+    async def start(self, entries: int, hosts: int) -> None:
+        if self._arguments.cluster and entries:
+            cluster = self._cluster = await _connect(self._arguments.cluster)
+            count = self._arguments.workers or cluster.threads
+            self.parts = [cluster.part(setup, self._on_report) for setup in self._setups(count, 1)]
+        elif (count := self._count_workers(entries, hosts)) > 1:
+            try:
+                setups = self._setups(count, sharing=count)
+            except UserError:
+                if self._arguments.workers:
+                    raise
+            else:
+                self.parts = [ProcessPart(setup, self._on_report) for setup in setups]
+        self._running = [asyncio.create_task(self._run(part)) for part in self.parts]
+        self._crawler.stats.set_value("titlespider/workers", len(self.parts) or 1)
+        size = max(len(self.parts), 1)
+        least = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        # A task on a cluster needs enough of one host to be worth its start.
+        most = _ENTRIES_FOR_A_PART if self._cluster else 128
+        self.allowance = Allowance(
+            _HOSTS_FOR_A_PART * size, _ENTRIES_FOR_A_PART * size, least, most
+        )
+
+    def _count_workers(self, entries: int, hosts: int) -> int:
+        if sys.platform == "win32":  # a socket cannot be handed to a child there
+            return 1
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        automatic = min(cores, hosts, entries // _ENTRIES_FOR_A_WORKER)
+        return min(self._arguments.workers or automatic, entries)
+
+    def _setups(self, count: int, sharing: int) -> list[bytes]:
+        """`sharing` parts have one machine's CONCURRENT_REQUESTS between them."""
+        source = self._crawler.settings
+        settings = {
+            name: value for name, value in source.copy_to_dict().items() if source.getpriority(name)
+        }
+        for name in ("FEEDS", "ITEM_PIPELINES", "LOG_FILE"):  # the main process's alone
+            settings.pop(name, None)
+        settings["CONCURRENT_REQUESTS"] = -(-source.getint("CONCURRENT_REQUESTS") // sharing)
+        given = {**self._given, "urls": "-", "urls_from": None}  # a worker reads no list
+        given = {name: value for name, value in given.items() if value is not None}
+        spider = self._crawler.spidercls
+        try:
+            setups = [pickle.dumps(Setup(spider, given, settings, n, count)) for n in range(count)]
+        except (pickle.PickleError, TypeError, AttributeError):
+            setups = []
+        if not setups or b"__main__" in setups[0]:
+            raise UserError("Workers need every component in a module that they can import.")
+        return setups
+
+    async def _run(self, part: Part) -> None:
+        try:
+            await part.run()
+        except Exception as error:
+            if not isinstance(error, UserError):
+                logger.exception("A part of the crawl failed")
+            abort(self._crawler, str(error))
+
+    def send(self, visit: Visit) -> None:
+        self.parts[part_of(visit.host, len(self.parts), self._arguments.shard)].send(visit)
+
+    def _on_report(self, report: Report) -> None:
+        for fields in report.logs:
+            logging.getLogger(fields["name"]).handle(logging.makeLogRecord(fields))
+        for name, value in (report.stats or {}).items():
+            if isinstance(value, int | float) and not name.startswith(_OWN_STATS):
+                self._crawler.stats.inc_value(name, value)
+        for visit in report.moved:
+            self.send(visit)
+        if report.items or report.done:
+            self._on_rows(report)
+
+    async def close(self) -> None:
+        for part in self.parts:
+            part.close()
+        if self._running:
+            await asyncio.wait(self._running, timeout=_SECONDS_TO_CLOSE)
+            for task in self._running:
+                task.cancel()
+            await asyncio.wait(self._running)
+        if self._cluster:
+            await self._cluster.close()
+
+
+async def _connect(address: str) -> "Cluster":
+    try:
+        from titlespider.work.cluster import Cluster
+    except ImportError:
+        raise UserError("cluster= needs Dask; install titlespider's extra 'cluster'.") from None
+    return await Cluster.connect(address)

@@ -1,0 +1,176 @@
+"""A worker process: the same spider and middlewares, with visits in and rows out on a socket."""
+
+import asyncio
+import logging
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import AsyncIterator
+from time import monotonic
+from typing import Any, Self
+
+from scrapy import Request, signals
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.settings import Settings
+
+from titlespider.abort import abort
+from titlespider.arguments import Arguments
+from titlespider.configure import replace
+from titlespider.scheduler import HostScheduler
+from titlespider.visit import VISIT, Visit
+from titlespider.work.desk import INTERRUPTED, Desk
+from titlespider.work.messages import READ_BUFFER, Report, Setup, frame, receive
+from titlespider.work.split import part_of
+
+# Rows are sent together, since a message costs the main process more than a row does.
+_SEND_AFTER = 0.02
+_SECONDS_TO_CLOSE = 10
+
+
+class Assignment(Desk):
+    def __init__(self, crawler: Crawler, link: socket.socket, setup: Setup) -> None:
+        super().__init__(crawler)
+        self._link = link
+        self._setup = setup
+        self._writer: asyncio.StreamWriter | None = None
+        self._report: Report | None = None
+        crawler.signals.connect(self._move_if_foreign, signals.request_scheduled)
+        crawler.signals.connect(self._note_what_is_owed, signals.spider_closed)
+        crawler.signals.connect(self._say_goodbye, signals.engine_stopped)
+
+    @property
+    def report(self) -> Report:
+        """The report that will be sent next."""
+        if self._report is None:
+            self._report = Report()
+            if self._writer:
+                asyncio.get_running_loop().call_later(_SEND_AFTER, self._send)
+        return self._report
+
+    async def open(self) -> None:
+        await self._connect()
+        self._listener = asyncio.create_task(self._listen())
+
+    async def _connect(self) -> None:
+        self._reader, self._writer = await asyncio.open_connection(
+            sock=self._link, limit=READ_BUFFER
+        )
+        self._send()  # even if empty: it says that this worker could start
+
+    async def _listen(self) -> None:
+        while (visits := await receive(self._reader)) is not None:
+            self.add(visits)
+        # The main process is done or dead, and a worker never outlives it for long.
+        signal.alarm(_SECONDS_TO_CLOSE)
+        if self._open or self._batches:
+            abort(self.crawler, INTERRUPTED)
+        self.finish()
+
+    def on_done(self, visit: Visit) -> None:
+        self.report.done.append(visit.entry.line)
+        if not self._open and not self._batches:
+            asyncio.get_running_loop().call_soon(self._send)  # idle until this is answered
+
+    def _send(self) -> None:
+        report, self._report = self._report or Report(), None
+        if self._writer and not self._writer.is_closing():
+            self._writer.write(frame(report))
+
+    def _move_if_foreign(self, request: Request) -> None:
+        """A redirect goes to the part that has its host, which alone can keep the host's limits."""
+        visit, setup = Visit.of(request), self._setup
+        if not visit.redirects or not visit.entry.line:
+            return
+        if part_of(visit.host, setup.parts, Arguments.of(self.crawler).shard) == setup.part:
+            return
+        meta = {key: value for key, value in request.meta.items() if key != VISIT}
+        moved = {"meta": meta, "headers": dict(request.headers.items())}
+        try:
+            pickle.dumps(moved)
+        except (pickle.PickleError, TypeError, AttributeError):
+            return  # a user's middleware has tied the request to this process
+        visit.moved_request = moved
+        self.let_go(visit)
+        self.report.moved.append(visit)
+        raise IgnoreRequest
+
+    def _note_what_is_owed(self) -> None:
+        paces = HostScheduler.of(self.crawler).paces.values()
+        self._owed = max([0, *(pace.not_before - monotonic() for pace in paces)])
+
+    async def _say_goodbye(self) -> None:
+        if self._writer is None:
+            await self._connect()
+        assert self._writer
+        self.report.stats, self.report.owed = dict(self.crawler.stats.get_stats()), self._owed
+        self._send()
+        self._writer.close()
+        await asyncio.gather(self._writer.wait_closed(), return_exceptions=True)
+
+
+class Outbox:
+    """The last spider middleware. Items leave here, so that only the main process pipes them."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._desk: Assignment = crawler.spider.desk  # type: ignore[union-attr]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Request]:
+        async for each in start:
+            if isinstance(each, Request):
+                yield each
+            elif each is not None:
+                self._desk.report.items.append(each)
+
+    async def process_spider_output(
+        self, response: object, result: AsyncIterator[Any]
+    ) -> AsyncIterator[Request]:
+        async for request in self.process_start(result):
+            yield request
+
+
+class _LogForwarder(logging.Handler):
+    def __init__(self, desk: Assignment, level: str | int) -> None:
+        super().__init__(level)
+        self._desk = desk
+
+    def emit(self, record: logging.LogRecord) -> None:
+        fields = {"name": record.name, "levelno": record.levelno, "levelname": record.levelname}
+        try:
+            self._desk.report.logs.append({**fields, "msg": self.format(record)})
+        except RuntimeError:  # from another thread, or after the loop has closed
+            self.handleError(record)
+
+
+def _leave_output_to_main(settings: Settings) -> None:
+    ours = [key for key in settings.getdict("EXTENSIONS") if str(key).startswith("titlespider.")]
+    replace(settings, "EXTENSIONS", settings.getdict("EXTENSIONS") | dict.fromkeys(ours))
+    replace(settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | {Outbox: -1})
+    replace(settings, "ITEM_PIPELINES", {})
+    for name in ("CLOSESPIDER_TIMEOUT_NO_ITEM", "CLOSESPIDER_PAGECOUNT_NO_ITEM"):
+        replace(settings, name, 0)
+
+
+def main() -> None:
+    setup: Setup = pickle.load(sys.stdin.buffer)
+    link = socket.socket(fileno=int(sys.argv[1]))
+    settings = Settings()
+    settings.setdict({**setup.settings, "LOG_INSTALL_ROOT_HANDLER": False}, "project")
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(setup.spider)
+    _leave_output_to_main(crawler.settings)
+    desk = Assignment(crawler, link, setup)
+    logging.root.setLevel(settings["LOG_LEVEL"])
+    logging.root.addHandler(_LogForwarder(desk, settings["LOG_LEVEL"]))
+    crawl = process.crawl(crawler, _desk=desk, **setup.arguments)
+    process.start(install_signal_handlers=False)
+    crawl.result()
+
+
+if __name__ == "__main__":
+    main()
