@@ -22,6 +22,7 @@ _MAX_REPEATS = 1000  # of a cell with content; sheets end in a million repeats o
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _PADDED = re.compile(r"0[0 -]*0")  # as for postcodes
 _PERCENT = re.compile(r"0(?:\.(0+))? ?%")
+_MORE_THAN_A_NUMBER = re.compile(r"0\d[\d -]*|TRUE|FALSE")
 _REFERENCE = re.compile(r"([A-Z]+)([0-9]+)")
 
 
@@ -43,7 +44,8 @@ def xlsx_markup(archive: ZipFile) -> dict[str, Markup]:
     }
     markup = {}
     for sheet in _elements(archive, "xl/workbook.xml", "sheet"):
-        part = parts[next((value for key, value in sheet.items() if key.endswith("}id")), None)]
+        # The attribute's namespace differs between ordinary and "strict" workbooks.
+        part = parts[str(sheet.xpath("string(@*[local-name()='id'])"))]
         if part in archive.namelist() and (formats or _mentions(archive, part, b"HYPERLINK(")):
             markup[sheet.get("name", "")] = _xlsx_sheet(archive, part, formats)
     return markup
@@ -76,7 +78,7 @@ def _note_ods_cell(markup: Markup, cell: etree._Element, row: int, column: int) 
         for link in paragraph.iter("{*}a"):
             markup.links.setdefault((row, column), link.get(_HREF, ""))
         kind, text = cell.get(_VALUE_TYPE), paragraph.text or ""
-        if kind == "percentage" or (kind == "float" and re.fullmatch(r"0\d[\d -]*", text)):
+        if kind == "percentage" or (kind == "float" and _MORE_THAN_A_NUMBER.fullmatch(text)):
             markup.shown[row][column] = text
 
 

@@ -10,8 +10,9 @@ _AFTER_SLASHES = re.compile(
     rf"(?P<user>[:/\\][/\\][^\s:/\\?#\[]*+:){_NO_PASSWORD}(?P<rest>(?:(?!://).)*+)"
 )
 _WITHOUT_SCHEME = re.compile(
-    r"""(?<!\S)(?P<user>/*+(?:[^\s:/?#]|(?<=["']):)++:)"""
-    rf"(?<!\[:){_NO_PASSWORD}(?P<rest>(?:(?!://)\S)*+)"
+    r"(?<!\S)(?!\[[0-9a-fA-F:.]++\])"  # an IPv6 host
+    r"""(?P<user>/*+(?:[^\s:/?#]|(?<=["']):)++:)"""
+    rf"{_NO_PASSWORD}(?P<rest>(?:(?!://)\S)*+)"
 )
 _MAIL_LABEL = re.compile(r"(?:\A|\W)(?:mailto|e?mail|contact|from|to|cc|sip|xmpp|acct):", re.I)
 _BEFORE_HOST = re.compile(r"(?<!/)@(?=[\w-]++[.:]\w|localhost|\[)[^@\s/?#]*+(?!@)")

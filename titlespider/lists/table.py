@@ -9,7 +9,7 @@ from titlespider.lists.cells import Rows, TableRow, is_meant_as_url, names_urls,
 from titlespider.lists.entries import Entry, UrlList
 from titlespider.lists.layout import Layout, find_layout, sample_rows
 
-_COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)")  # not "#12" or "#N/A"
+_COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)|```")  # not "#12" or "#N/A"; a Markdown fence too
 
 
 def read_table(name: str, rows: Rows, column: str | None, separator: str | None = None) -> UrlList:

@@ -1,0 +1,121 @@
+"""CPU time of each list reader at 20,000 and 200,000 rows: `python -m benchmarks.readers`.
+
+Exits with 1 if a row costs over 1.5 times as much in the longer list.
+"""
+
+import gzip
+import sys
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import xlsxwriter
+
+from titlespider.lists import open_list
+
+SHORT, LONG = 20_000, 200_000
+MAX_GROWTH = 1.5
+
+
+def urls(count: int) -> Iterator[str]:
+    return (f"https://site{n % 997}.example/articles/{n}" for n in range(count))
+
+
+def write_text(path: Path, count: int) -> None:
+    path.write_text("\n".join(urls(count)))
+
+
+def write_gzip(path: Path, count: int) -> None:
+    path.write_bytes(gzip.compress("\n".join(urls(count)).encode()))
+
+
+def write_csv(path: Path, count: int) -> None:
+    rows = (f'{n:06},"Müller, Ann",{url}\n' for n, url in enumerate(urls(count)))
+    path.write_text("id,name,url\n" + "".join(rows), encoding="utf-8")
+
+
+def write_sitemap(path: Path, count: int) -> None:
+    items = (f"<url><loc>{url}</loc><lastmod>2024-01-01</lastmod></url>" for url in urls(count))
+    path.write_text(f"<urlset>{''.join(items)}</urlset>")
+
+
+def write_xlsx(path: Path, count: int, cell: str = "{}") -> None:
+    with xlsxwriter.Workbook(path, {"strings_to_urls": False}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["id", "name", "url"])
+        for n, url in enumerate(urls(count), 1):
+            sheet.write_row(n, 0, [n, "Ann", cell.format(url)])
+
+
+def write_xlsx_formulas(path: Path, count: int) -> None:
+    write_xlsx(path, count, '=HYPERLINK("{}","open")')
+
+
+def write_ods(path: Path, count: int) -> None:
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    row = f"<table:table-row>{cell * 3}</table:table-row>"
+    rows = "".join(row.format(n, "Ann", url) for n, url in enumerate(urls(count)))
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Links">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+def write_folder(path: Path, count: int) -> None:
+    path.mkdir()
+    for n in range(count):
+        (path / f"{n}.html").touch()
+
+
+WRITERS: dict[str, Callable[[Path, int], None]] = {
+    "text": write_text,
+    "text, gzipped": write_gzip,
+    "CSV": write_csv,
+    "sitemap": write_sitemap,
+    "XLSX": write_xlsx,
+    "XLSX, =HYPERLINK()": write_xlsx_formulas,
+    "ODS": write_ods,
+    "folder": write_folder,
+}
+
+
+def no_fetch(url: str) -> bytes:
+    raise AssertionError(f"a local list asked for {url}")
+
+
+def cpu_seconds(write: Callable[[Path, int], None], count: int) -> float:
+    """The best of three readings."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "list")
+        write(path, count)
+        times = []
+        for _ in range(3):
+            start = time.process_time()
+            entries = sum(1 for _ in open_list(str(path), no_fetch).entries)
+            times.append(time.process_time() - start)
+            assert entries == count
+    return min(times)
+
+
+def main() -> int:
+    print(f"{'reader':<20}{SHORT:>10,}{LONG:>10,}  cost of a row, long / short")
+    worst = 0.0
+    for name, write in WRITERS.items():
+        short, long = cpu_seconds(write, SHORT), cpu_seconds(write, LONG)
+        growth = (long / LONG) / (short / SHORT)
+        worst = max(worst, growth)
+        print(f"{name:<20}{short:>8.2f} s{long:>8.2f} s  {growth:.2f}", flush=True)
+    return int(worst > MAX_GROWTH)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

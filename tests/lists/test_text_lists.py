@@ -1,0 +1,133 @@
+import gzip
+import random
+import tracemalloc
+
+import pytest
+
+from tests.lists.reading import A, B, read, refusal, save, urls
+from titlespider.errors import UserError
+from titlespider.lists import limits, open_list
+
+
+def test_lines_keep_their_numbers_and_malformed_ones_are_entries(tmp_path):
+    entries = read(save(tmp_path, f"not a url\n\n# note\n{A}\n  \n{A}\nhttp://[bad/"))
+    assert [(entry.line, entry.url) for entry in entries] == [
+        (1, "not a url"),
+        (4, A),
+        (6, A),
+        (7, "http://[bad/"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word"),
+    [
+        ("utf-8", "é"),
+        ("utf-8-sig", "東京"),
+        ("utf-16", "東京"),
+        ("cp1252", "café"),
+        ("cp1251", "Москва"),
+        ("cp932", "ホームページ"),
+    ],
+)
+def test_encodings(tmp_path, encoding, word):
+    listed = [A] * 3000 + [f"{B}/{word}"]
+    assert urls(save(tmp_path, "\n".join(listed).encode(encoding))) == listed
+
+
+def test_a_list_reads_the_same_however_it_was_saved(tmp_path):
+    rng = random.Random(2)
+    choices = [A, f"{A},b", f"{B};v=1|2", f"{B}?q=a,b,c", "example.org", f"{A}#top", f"{A}'s"]
+    wrappers = ["{}", "{}", '"{}"', "'{}'", "<{}>", "“{}”", " {}\xa0", "\t{}", "{}\t", "\u200b{}"]
+    for _ in range(300):
+        listed = rng.choices(choices, k=rng.randint(1, 6))
+        lines = [rng.choice(wrappers).format(url) for url in listed]
+        lines.insert(rng.randrange(len(lines)), rng.choice(["", "# a, b; c", "#x,y"]))
+        header = rng.choice([[], ["URL"], ["Links to check:"]])
+        text = rng.choice(["\n", "\r\n", "\r"]).join(header + lines)
+        data = text.encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
+        assert urls(save(tmp_path, rng.choice([bytes, gzip.compress])(data))) == listed, text
+
+
+def test_bullets_and_trailing_comments_are_not_part_of_a_url(tmp_path):
+    assert urls(save(tmp_path, f"- {A}\n2. {B}  # slow\n")) == [A, B]
+
+
+@pytest.mark.parametrize("first", ["not a url", "not-a-url", "garbage", "htp://a.org", "<oops>"])
+def test_a_malformed_first_line_is_no_header(tmp_path, first):
+    assert len(read(save(tmp_path, f"{first}\n{A}\n"))) == 2
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [["htp://a.org", "http://[bad/"], ["file:///a"], ["http//a.org"], ["mailto:a@b.org"]],
+)
+def test_a_list_of_only_malformed_urls_gives_entries(tmp_path, listed):
+    assert urls(save(tmp_path, "\n".join(listed))) == listed
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("\ufeff\n# nothing yet\n", "is empty"),
+        ("url\n", "is empty"),
+        ("Dear Ann,\nthe list follows tomorrow.\n", "starts with a URL"),
+        (f"%PDF-1.7\n{A}\n", "PDF"),
+        (b"\x89PNG\r\n\x1a\n", "image"),
+        (r"{\rtf1\ansi", "RTF"),
+        (f"<!DOCTYPE html>\n<p>\n{A}\n", "HTML page"),
+        ('<?xml version="1.0"?>\n<!-- a -->\n<html>', "HTML page"),
+        (f'[\n  "{A}"\n]', "JSON"),
+        (f'{{"url": "{A}"}}', "JSON"),
+        (A.encode("utf-16-le"), "UTF-16"),
+        (random.Random(3).randbytes(2000), "binary"),
+        (gzip.compress(A.encode())[:-10], "damaged gzip"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "bytes",
+)
+def test_a_file_that_is_no_list_is_named(tmp_path, content, cause):
+    assert cause in refusal(save(tmp_path, content))
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_size_limit(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(limits, "MAX_LIST_BYTES", 2**20)
+    assert "limit of 1 MB" in refusal(save(tmp_path, pack(b"\n" * (2**20 + 1))))
+
+
+def test_any_text_gives_rising_lines_or_a_message(tmp_path):
+    rng = random.Random(4)
+    pieces = [A, "example.org", "url", "sep=", "a b", "7", *'\n\n\n\r,,;\t|"#<\0é ']
+    opened = 0
+    for _ in range(1000):
+        text = "".join(rng.choices(pieces, k=rng.randrange(25)))
+        options = rng.choice([{}, {}, {"column": "2"}, {"column": "url"}])
+        try:
+            lines = [entry.line for entry in read(save(tmp_path, text, "a.csv"), **options)]
+        except UserError:
+            continue
+        opened += 1
+        assert lines == sorted(set(lines)), text
+    assert opened > 100
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "tail"),
+    [
+        ("", "{}\n", ""),
+        ("name,url\n", "a,{}\n", ""),
+        ("<urlset>", "<url><loc>{}</loc></url>", "</urlset>"),
+    ],
+)
+def test_memory_does_not_grow_with_the_list(tmp_path, head, row, tail):
+    def peak(count):
+        path = save(tmp_path, head + row.format(A + "a" * 2000) * count + tail)
+        tracemalloc.start()
+        try:
+            assert sum(1 for _ in open_list(str(path), bytes).entries) == count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak(600) * 1.5 > peak(3000)

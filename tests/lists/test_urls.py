@@ -1,0 +1,110 @@
+import random
+
+import pytest
+from w3lib.url import safe_url_string
+
+from titlespider.lists.urls import InvalidUrl, Target, mask_passwords, parse_url
+
+
+@pytest.mark.parametrize(
+    ("listed", "target"),
+    [
+        ("https://example.org", Target("https://example.org/", "example.org")),
+        ("HTTP://Example.ORG:8080/A#top", Target("http://example.org:8080/A", "example.org")),
+        ("http://intranet/a/../b", Target("http://intranet/b", "intranet")),
+        ("http://[::1]:81/", Target("http://[::1]:81/", "::1")),
+        ("http://0x7f.1/", Target("http://127.0.0.1/", "127.0.0.1")),
+        ("http://faß.de/é ü", Target("http://xn--fa-hia.de/%C3%A9%20%C3%BC", "xn--fa-hia.de")),
+        ("http://ann:p%40ss@a.org/", Target("http://a.org/", "a.org", ("ann", "p@ss"))),
+        ("http://ann@a.org/@b", Target("http://a.org/@b", "a.org", ("ann", ""))),
+        ("example.org/a?b", Target("https://example.org/a?b", "example.org", None, True)),
+        ("//example.org", Target("https://example.org/", "example.org", None, True)),
+        ("localhost:8000", Target("https://localhost:8000/", "localhost", None, True)),
+        ("127.0.0.1:8000/x", Target("https://127.0.0.1:8000/x", "127.0.0.1", None, True)),
+        ("ann:p@ss@a.org", Target("https://a.org/", "a.org", ("ann", "p@ss"), True)),
+        ("я.рф", Target("https://xn--41a.xn--p1ai/", "xn--41a.xn--p1ai", None, True)),
+    ],
+)
+def test_target(listed, target):
+    assert parse_url(listed) == target
+
+
+@pytest.mark.parametrize(
+    ("cause", "examples"),
+    [
+        ("empty", ["", " "]),
+        ("Only http", ["ftp://a.org", "file:///a", "mailto:a@b.org", "javascript:a.b()"]),
+        ("port", ["http://a.org:99999/", "http://a.org:x/", "http://a.org:0", "a.org:70000"]),
+        ("e-mail", ["ann@example.org"]),
+        ("path", [r"C:\pages\a.html", r"\\server\a", "/about", "../a.html"]),
+        ("not a web address", ["word", "see example.org", "3.14", "report.pdf", "http//a.org"]),
+        ("name", ["http://", "http://[bad/", "http://a..org", "http://a b.org", "http://a.org,b"]),
+        ("name", [f"http://{'a' * 64}.org", "http://1.2.3.999/"]),
+        ("more than one", ["http://a.org/ http://b.org/", "http://a.org/\nb"]),
+    ],
+)
+def test_invalid_url_names_its_cause(cause, examples):
+    for listed in examples:
+        with pytest.raises(InvalidUrl, match=cause):
+            parse_url(listed)
+
+
+def test_any_text_is_refused_or_gives_what_w3lib_would():
+    rng = random.Random(1)
+    starts = ["http://a.org", "https://a.org/", "http://", "", "http://10.0.0.1:8"]
+    pieces = [*"/.?%:'[]|&=~*;,ab0-_ é\\\0\ud800", "..", "%2e", "%2E", "%41", "xn--", "0x"]
+    accepted = 0
+    for _ in range(10_000):
+        listed = rng.choice(starts) + "".join(rng.choices(pieces, k=rng.randrange(6)))
+        try:
+            target = parse_url(listed)
+        except InvalidUrl:
+            continue
+        accepted += 1
+        whole = f"https://{listed.strip().removeprefix('//')}" if target.scheme_guessed else listed
+        assert target.url == safe_url_string(whole.strip()), listed
+        assert target.url.isascii()
+    assert accepted > 2000
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "https://ann:{}@example.org/@ann",
+        "<GET http://ann:{}@127.0.0.1:8000/a?m=b@c.org> failed",
+        "ann:{}@example.org",
+        "urls=ann:{}@example.org/a",
+        "htp:/ann:{}@example.org",
+        "http//ann:{}@example.org",
+        "http://ann@corp.example:{}@[::1]/",
+        "http://:{}@localhost/",
+        "https://example.org:8080/?next=ftp://ann:{}@example.com",
+        "{{'url': 'http://ann:{0}@a.org', 'other': 'bob:{0}@b.org'}}",
+    ],
+)
+def test_password_is_masked(template):
+    for password in ["secret", "p@ss", "P@ss#1", "a/b?c", "a:b", "1234", "pä%40", "@@"]:
+        assert mask_passwords(template.format(password)) == template.format("***")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ann@example.org",
+        "Contact: ann@example.org",
+        "mailto:ann@example.org",
+        "Link:mailto:ann@example.org",
+        "https://example.org/@ann",
+        "https://example.org:8443/@ann",
+        "example.org:8443/@ann",
+        "http://[::1]:80/@ann",
+        "http://[2001:db8::1]/@ann",
+        "[2001:db8::1]/@ann",
+        "https://example.org/a:b@c?to=ann@example.org",
+        "https://ann@example.org:8080/",
+        "http://example.org:8080 is down, tell ann@example.org",
+        r"C:\Users\ann@example.org",
+    ],
+)
+def test_text_without_a_password_is_left_alone(text):
+    assert mask_passwords(text) == text
