@@ -53,7 +53,19 @@ def test_bullets_and_trailing_comments_are_not_part_of_a_url(tmp_path):
     assert urls(save(tmp_path, f"- {A}\n2. {B}  # slow\n")) == [A, B]
 
 
-@pytest.mark.parametrize("first", ["not a url", "not-a-url", "garbage", "htp://a.org", "<oops>"])
+@pytest.mark.parametrize(
+    "first",
+    [
+        "not a url",
+        "not-a-url",
+        "garbage",
+        "htp://a.org",
+        "<oops>",
+        "/about/page",
+        "page.html",
+        "ann@site.org",
+    ],
+)
 def test_a_malformed_first_line_is_no_header(tmp_path, first):
     assert len(read(save(tmp_path, f"{first}\n{A}\n"))) == 2
 

@@ -39,7 +39,7 @@ def test_target(listed, target):
         ("path", [r"C:\pages\a.html", r"\\server\a", "/about", "../a.html"]),
         ("not a web address", ["word", "see example.org", "3.14", "report.pdf", "http//a.org"]),
         ("name", ["http://", "http://[bad/", "http://a..org", "http://a b.org", "http://a.org,b"]),
-        ("name", [f"http://{'a' * 64}.org", "http://1.2.3.999/"]),
+        ("name", [f"http://{'a' * 64}.org", "http://1.2.3.999/", f"http://{'é.' * 200}org"]),
         ("more than one", ["http://a.org/ http://b.org/", "http://a.org/\nb"]),
     ],
 )

@@ -27,6 +27,7 @@ _PLACEHOLDER = re.compile(
     r"|.*(?<![^\W_])(?:not|no|none|bad|invalid|malformed|missing)(?![^\W_])",
     re.I,
 )
+_PATH_OR_MAIL = re.compile(r"[./~]*/|.*[@\\]|\S+\.(?!url\Z)[a-z]{2,5}\Z")
 _MAX_HEADING_CHARS = 80
 
 
@@ -84,6 +85,7 @@ def could_be_heading(text: str) -> bool:
     return (
         len(text) <= _MAX_HEADING_CHARS
         and not _PLACEHOLDER.match(text)
+        and not _PATH_OR_MAIL.match(text)
         and not is_meant_as_url(text)
     )
 
@@ -95,6 +97,11 @@ def names_urls(text: str) -> bool:
         and len(text.split()) <= 4
         and _URL_WORD.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)) is not None
     )
+
+
+def is_url_word(text: str) -> bool:
+    """Whether this is "URL", "Link" or the like, and nothing more."""
+    return _URL_WORD.fullmatch(text.removesuffix(":")) is not None
 
 
 def _is_shortened(text: str) -> bool:

@@ -76,6 +76,8 @@ def _fit(lines: list[str], separator: str, table_expected: bool) -> float:
         return 2 + regularity
     if any(len(cells) == width for cells in headings) and len(split) > len(rows) / 2:
         return 2 + regularity
+    if separator == "\t" and split and all(is_meant_as_url(unwrap(row[0])) for row in rows):
+        return 1 + regularity
     if not split or len(split) < len(rows) / 2:
         return 0
     evident = sum(not _is_one_url(row, separator) for row in split)

@@ -11,6 +11,7 @@ from titlespider.lists.cells import (
     could_be_heading,
     has_scheme,
     is_meant_as_url,
+    is_url_word,
     names_urls,
 )
 
@@ -152,23 +153,22 @@ def _with_urls(name: str, sample: Sequence[TableRow], layout: Layout) -> Layout:
 def _layout(sample: Sequence[TableRow], column: int) -> Layout:
     """Of the rows above the first URL, tell title and header from entries that lack a URL."""
     first = next((i for i, row in enumerate(sample) if is_meant_as_url(row.url(column))), 0)
-    is_table = any(row.filled() > 1 for row in sample)
-    candidates = [row for row in sample[:first] if _could_be_header(row, column)]
+    above = sample[:first]
+    candidates = [row for row in above if _could_be_header(row, column, row is sample[0])]
     candidates += _headers_below_a_url(sample[:_TOP_ROWS], first, column)
     if candidates:
         header = max(candidates, key=lambda row: _header_rank(row, column))
         return Layout(column, header.line + 1, header)
-    start = next((row for row in sample[:first] if not (is_table and _is_title(row))), None)
-    return Layout(column, (start or sample[first]).line, None)
+    start = next((row for row in above if not _is_title(row, sample[first])), sample[first])
+    return Layout(column, start.line, None)
 
 
-def _could_be_header(row: TableRow, column: int) -> bool:
+def _could_be_header(row: TableRow, column: int, is_first: bool) -> bool:
     text = row.text(column)
-    if names_urls(text):
-        return True
-    return (
-        row.filled() > 1
-        and could_be_heading(text)
+    if row.filled() == 1:
+        return is_url_word(text) or (is_first and names_urls(text))
+    return names_urls(text) or (
+        could_be_heading(text)
         and not row.text(0).startswith("# ")
         and not any(_NUMBER.fullmatch(cell) or has_scheme(cell) for cell in row.cells)
     )
@@ -185,15 +185,21 @@ def _headers_below_a_url(top: Sequence[TableRow], first: int, column: int) -> li
     ]
 
 
-def _header_rank(row: TableRow, column: int) -> tuple[bool, bool, int, int]:
-    named = names_urls(row.text(column))
-    # Without a telling name, the earlier row is the safer choice: it drops no entry.
-    return row.filled() > 1, named, row.filled(), row.line if named else -row.line
+def _header_rank(row: TableRow, column: int) -> tuple[int, ...]:
+    text = row.text(column)
+    telling = names_urls(text) and len(text.split()) <= 2
+    # Short of certainty, the earlier row is the safer choice: it drops no entry.
+    place = row.line if is_url_word(text) else -row.line
+    return row.filled() > 1, telling, row.filled(), place
 
 
-def _is_title(row: TableRow) -> bool:
-    return row.filled() == 1 and any(
-        could_be_heading(row.text(column)) for column in range(len(row.cells))
+def _is_title(row: TableRow, first_entry: TableRow) -> bool:
+    """Whether a lone cell above a table without a header is more than an entry's missing URL."""
+    stands_apart = row.line + 1 < first_entry.line or len(row.cells) < len(first_entry.cells)
+    return (
+        row.filled() == 1
+        and first_entry.filled() > (1 if stands_apart else 2)
+        and any(could_be_heading(row.text(column)) for column in range(len(row.cells)))
     )
 
 

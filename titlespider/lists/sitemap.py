@@ -45,7 +45,7 @@ class SitemapWalk:
             url = parse_url(location).url
         except InvalidUrl:
             raise UserError(
-                f"{index} lists the sitemap {location[:200]!r}, which is not a web address; "
+                f"{index} lists the sitemap {location!r}, which is not a web address; "
                 "correct it, or give the other sitemaps one by one."
             ) from None
         if url in self._seen:

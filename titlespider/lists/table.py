@@ -75,8 +75,8 @@ def _refuse_split_url(
     after = row.cells[url_column + 1]
     if any(row.cells[width:]) and after and " " not in after and row.url(url_column):
         raise UserError(
-            f"Line {row.line} of {name} has more cells than the header, so {after[:40]!r} may be "
-            f"part of its URL; put quotes around any cell that holds {separator!r}, "
+            f"Line {row.line} of {name} has more cells than the header, so its URL may have "
+            f"been cut in two; put quotes around any cell that holds {separator!r}, "
             "or give every column a heading."
         )
 

@@ -47,7 +47,11 @@ _SAFE_URL = re.compile(
     r"(?P<rest>(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>(?:[a-z0-9_-]{1,63}(?:\.|(?=[:/])))+))"
     r"(?::(?P<port>[0-9]+))?/[^#]*)"
 )
-_PORT = re.compile(r"https?:[/\\]*+(?:[^/?#]*@)?+(?:\[[^\]]*\]|[^\[:/?#]*):([^/\\?#]+)", re.I)
+_AUTHORITY = re.compile(
+    r"https?:[/\\]*+(?:[^/?#]*@)?+(?P<host>\[[^\]]*\]|[^:/\\?#]*)(?::(?P<port>[^/\\?#]+))?", re.I
+)
+_MAX_HOST_CHARS = 253  # RFC 1035; checked early, since Punycode takes quadratic time
+_BAD_HOST = "The site's name in this address is missing or malformed."
 
 
 class InvalidUrl(ValueError):
@@ -104,15 +108,18 @@ def _require_bare_address(listed: str) -> None:
 
 
 def _normalise(url: str, scheme_guessed: bool) -> Target:
-    port = _PORT.match(url)
-    if port and not (re.fullmatch(r"[0-9]{1,5}", port[1]) and 0 < int(port[1]) < 65536):
+    authority = _AUTHORITY.match(url)
+    if authority is None or len(unquote(authority["host"])) > _MAX_HOST_CHARS:
+        raise InvalidUrl(_BAD_HOST)
+    port = authority["port"]
+    if port and not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 65536):
         raise InvalidUrl("The port, after the colon, must be a number from 1 to 65535.")
     try:
         parts = _SAFE_URL.match(safe_url_string(url))
     except ValueError:
         parts = None
     if parts is None:
-        raise InvalidUrl("The site's name in this address is missing or malformed.")
+        raise InvalidUrl(_BAD_HOST)
     credentials = None
     if parts["userinfo"]:
         user, _, password = parts["userinfo"].partition(":")
