@@ -49,7 +49,7 @@ _MARKS = {
     "Imperva": r"incapsula incident id|_incapsula_resource\?(?:cwudnsai|swudnsai)"
     r"|_incapsula_resource[^<>]{0,200}>\s*</script>\s*<body>\s*</body>"
     r"|<title>pardon our interruption",
-    "AWS WAF": r"window\.gokuprops|awswafcookiedomainlist",
+    "AWS WAF": r"window\.gokuprops",
     "Anubis": r"""id=["']?anubis_challenge|/\.within\.website/x/cmd/anubis/""",
     "Sucuri": r"sucuri_cloudproxy_js|sucuri website firewall - access denied",
     "DDoS-Guard": r"/ddos-guard/js-challenge|<title>ddos-guard</title>",

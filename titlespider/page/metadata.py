@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from copy import copy
-from itertools import islice
+from itertools import chain, islice
 from urllib.parse import urljoin
 
 from turbohtml import Document, Element, parse
@@ -79,12 +79,14 @@ def refresh(document: Document, source: str, base: str) -> tuple[float, str] | N
 
 def first_heading(body: Element) -> str | None:
     """The first <h1> with any text; many pages put a logo in an earlier one."""
-    for heading in islice(body.iter_elements("h1"), _MAX_HEADINGS):
+    first = body.select_one("h1")
+    if first is None:
+        return None
+    others = () if clean_line(first.text) else islice(body.iter_elements("h1"), _MAX_HEADINGS)
+    for heading in chain([first], others):
         if text := clean_line(heading.text):
-            if next(heading.iter_elements(), None) is None:
-                return text
             # Rendering flattens a tree, so it gets a copy.
-            return render_text(copy(heading))
+            return render_text(copy(heading)) if heading.select_one(":not(a,span)") else text
     return None
 
 

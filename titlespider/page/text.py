@@ -18,11 +18,13 @@ _OTHER_BLOCKS = (
 )  # fmt: skip
 _PREFORMATTED = ("pre", "listing", "xmp", "plaintext", "textarea")
 # Boxes that share a line, but never a word, with their neighbours.
-_BOXES = ("td", "th", "button", "marquee", "mtd")
+_CELLS = ("td", "th", "mtd")
+_BOXES = ("button", "marquee")
 
 BLOCKS = frozenset(_PLAIN_BLOCKS + _OTHER_BLOCKS + _PREFORMATTED)
 
-_TO_REWRITE = _OTHER_BLOCKS + _PREFORMATTED + _BOXES
+_MAX_BLOCKS_IN_PRE = 20_000
+_TO_REWRITE = _OTHER_BLOCKS + _PREFORMATTED + _CELLS + _BOXES
 _INLINE = f"a,span,:not({','.join(_PLAIN_BLOCKS)})"
 
 
@@ -31,7 +33,9 @@ def render_text(root: Element) -> str:
     preformatted = []
     for element in list(root.iter_elements(_TO_REWRITE)):
         tag = element.tag
-        if tag in _BOXES:
+        if tag in _CELLS:
+            element.append(Text(" "))
+        elif tag in _BOXES:
             element.insert(0, Text(" "))
             element.append(Text(" "))
         elif tag in _PREFORMATTED:
@@ -48,14 +52,21 @@ def spell_out_breaks(preformatted: list[Element]) -> None:
     """Write the line breaks of elements inside <pre>, where a renderer copies only characters."""
     done: set[Element] = set()
     for pre in preformatted:
-        if pre not in done:
-            for block in list(pre.iter_elements(BLOCKS)):
-                done.add(block)
-                before = block.previous_sibling
-                if block.tag != "br" and before and not _ends_line(before):
-                    block.insert_before(Text("\n"))
-                if not _ends_line(block[-1] if len(block) else None):
-                    block.insert_after(Text("\n"))
+        if pre in done:
+            continue
+        blocks = list(pre.iter_elements(BLOCKS))
+        done.update(blocks)
+        if len(blocks) > _MAX_BLOCKS_IN_PRE:
+            # Such a page is laid out by its elements, not by its newlines.
+            for block in (pre, *pre.iter_elements("pre")):
+                block.tag = "div"
+            continue
+        for block in blocks:
+            before = block.previous_sibling
+            if block.tag != "br" and before and not _ends_line(before):
+                block.insert_before(Text("\n"))
+            if not _ends_line(block[-1] if len(block) else None):
+                block.insert_after(Text("\n"))
 
 
 def _ends_line(node: object) -> bool:

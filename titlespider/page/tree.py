@@ -11,6 +11,7 @@ _UNSEEN = (
     "audio", "datalist", "rp", "annotation", "annotation-xml",
 )  # fmt: skip
 _UNSEEN_SELECTOR = ",".join(_UNSEEN)
+_SHADOW_ROOTS = 'template[shadowrootmode]:is([shadowrootmode="open" i],[shadowrootmode="closed" i])'
 
 _VOID = frozenset(
     "area base basefont br col embed frame hr img input link meta param source track wbr".split()  # noqa: SIM905
@@ -18,6 +19,16 @@ _VOID = frozenset(
 _XML_SYNTAX = re.compile(
     r"""<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<([A-Za-z][\w:-]*+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)(?<=/)>""",
     re.DOTALL,
+)
+# A parser reopens every unclosed formatting element in every later block, which can turn a few
+# megabytes into gigabytes of tree. They add no text, so a huge page is parsed without them.
+_HUGE_SOURCE = 1_000_000
+_HUGE_TAG_COUNT = 30_000
+_FORMATTING = re.compile(
+    r"</?(?:[bisu]|big|code|em|font|nobr|small|strike|strong|tt)(?=[\s/>])"
+    r"""(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)"""
+    r"|(<(title|textarea|xmp)[\s>].*?(?:</\2|\Z))",
+    re.DOTALL | re.IGNORECASE,
 )
 _TITLE_START = re.compile(r"<title(?:\s[^<>]*+)?>", re.IGNORECASE)
 _TITLE_END = re.compile(r"</title", re.IGNORECASE)
@@ -28,6 +39,8 @@ def parse_page(text: str, content_type: str | None) -> Document:
     """The tree of a page whose media type is `content_type`."""
     if content_type == "application/xhtml+xml":
         text = _XML_SYNTAX.sub(_as_html, text)
+    if len(text) > _HUGE_SOURCE and text.count("<") > _HUGE_TAG_COUNT:
+        text = _FORMATTING.sub(r"\1", text)
     document = _parse(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
     titles = document.select("title")
@@ -40,9 +53,7 @@ def parse_page(text: str, content_type: str | None) -> Document:
 
 def in_document(element: Element) -> bool:
     """False for a namesake in SVG or MathML, and for the inert content of a template."""
-    return element.namespace is Namespace.HTML and all(
-        isinstance(ancestor, Element | Document) for ancestor in element.ancestors
-    )
+    return element.namespace is Namespace.HTML and element.closest("template") is None
 
 
 def visible_body(document: Document) -> Element:
@@ -50,9 +61,8 @@ def visible_body(document: Document) -> Element:
     body = document.select_one("body")
     if body is None:
         return Element("body")
-    # Innermost first, so that a component is whole before it is moved.
-    for template in reversed(document.select("template[shadowrootmode]")):
-        _show_shadow_root(template)
+    if templates := document.select(_SHADOW_ROOTS):
+        _show_shadow_roots(document, templates)
     return body.remove(_UNSEEN_SELECTOR)
 
 
@@ -68,18 +78,22 @@ def _as_html(match: re.Match[str]) -> str:
     return match[0] if tag.lower() in _VOID else f"<{tag}{attributes[:-1]}></{tag}>"
 
 
-def _show_shadow_root(template: Element) -> None:
-    """Put a declarative shadow tree in its host, and the host's children in their slots."""
-    host = template.parent
-    if not isinstance(host, Element) or template.attr("shadowrootmode") not in ("open", "closed"):
-        return
-    assigned: dict[str, list[Node]] = {}
-    for child in host:
-        if child != template:
-            name = child.attr("slot") if isinstance(child, Element) else None
-            assigned.setdefault(name or "", []).append(child)
-    for slot in template.select("slot"):
-        if children := assigned.pop(slot.attr("name") or "", None):
+def _show_shadow_roots(document: Document, templates: list[Element]) -> None:
+    """Put each declarative shadow tree in its host, and the host's children in their slots."""
+    # A host takes only its first template.
+    roots = {template.parent: template for template in reversed(templates)}
+    waiting: dict[tuple[Element | None, str], list[Node]] = {}
+    for host, template in roots.items():
+        for child in host or ():
+            if child != template:
+                name = child.attr("slot") if isinstance(child, Element) else None
+                waiting.setdefault((template, name or ""), []).append(child)
+    slots = [(slot, slot.closest("template")) for slot in document.select("slot")]
+    for slot, owner in slots:
+        if children := waiting.pop((owner, slot.attr("name") or ""), None):
             slot.clear()
             slot.extend(children)
-    template.replace_with(*template[0])
+    # Outermost first, so that each node moves once.
+    for template in reversed(roots.values()):
+        for child in list(template[0]):
+            template.insert_before(child)

@@ -14,6 +14,13 @@ _ODD_SPACE = re.compile(r"[^\S \t\n]")
 _FENCE = re.compile(r"[ >]*+(?:(?:-|\d+\.) [ >]*+)*+(`{3,}+)([^`]*)$")
 # Zero-width spaces, joiners and direction marks matter inside text, but are no text themselves.
 _INVISIBLE = " \u200b\u200c\u200d\u200e\u200f\u2060"
+_PLAIN = b"\n" + bytes(range(0x20, 0x7F))
+# All that is unwanted, a space or invisible.
+_SUSPECT = re.compile(
+    r"[\x00-\x1f\x7f-\xa0\xad\u1680\u2000-\u200f\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+    r"\ud800-\udfff]"
+)
+_SPACES = re.compile("  +")
 
 
 def clean_fields(fields: MutableMapping[str, Any], mode: TextMode) -> None:
@@ -36,11 +43,18 @@ def clean_line(text: str) -> str:
 
 def clean_text(text: str) -> str:
     """Clean each line, and drop the blank ones."""
-    lines = [
-        line.strip() if line.isprintable() and "  " not in line else clean_line(line)
-        for line in filter(None, text.split("\n"))
-    ]
-    return "\n".join(filter(None, lines))
+    # Few characters are not plain, and searching those alone is much quicker.
+    unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
+    found = set(_SUSPECT.findall(unusual.decode("utf-8", "surrogatepass")))
+    if len(found) > 8:
+        return "\n".join(filter(None, map(clean_line, text.split("\n"))))
+    for character in found.difference(_INVISIBLE):
+        text = text.replace(character, "" if _UNWANTED.match(character) else " ")
+    lines = list(filter(None, map(str.strip, text.split("\n"))))
+    if not found.isdisjoint(_INVISIBLE):
+        lines = [line for line in lines if line.strip(_INVISIBLE)]
+    text = "\n".join(lines)
+    return _SPACES.sub(" ", text) if "  " in text else text
 
 
 def clean_markdown(text: str) -> str:
