@@ -16,7 +16,7 @@ from titlespider.lists.urls import InvalidUrl, parse_url
 
 _SEPARATORS = "\t;|,"  # the likeliest to be mere text comes last
 _SAMPLE_LINES = 500
-_SAMPLE_CHARS = 2**20
+_SAMPLE_CHARS = 2**18
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.I)
 _TABLE_NAME = re.compile(r"\.(?:csv|tsv)(?:\.gz)?(?:$|\?)", re.I)
 _LIST_MARKER = re.compile(r"(?:[-*•]|\d+[.)])\s+(?=<?https?://)")
