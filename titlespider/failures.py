@@ -66,7 +66,7 @@ def of_status(status: int) -> NoPage:
 
 
 def of_curl(error: pycurl.error, *, connected: bool, proxied: bool) -> NoPage:
-    code, message = error.args[0], str(error.args[-1])
+    code, message = error.args[0], str(error.args[-1]).lower()
     if code == pycurl.E_OPERATION_TIMEDOUT:
         detail = NO_ANSWER if connected else "The site did not accept a connection in time."
         return NoPage(Outcome.TIMEOUT, detail, unreached=not connected)

@@ -87,7 +87,7 @@ class CurlHandler(BaseDownloadHandler):
             error = await self._fetch_leniently(request, route, transfer, timeout)
         request.meta["download_latency"] = clock() - started
         # Many servers end a page of unstated length by closing without TLS's goodbye.
-        if transfer.size and transfer.ends_at_close and "unexpected eof" in str(error):
+        if transfer.size and transfer.ends_at_close and "EOF" in str(error).upper():
             error = None
         has_answer = transfer.size or transfer.stopped or transfer.status >= 300
         if error and (transfer.headers is None or not has_answer):

@@ -25,7 +25,9 @@ _REFUSALS = {
 
 
 def is_refusal(error: pycurl.error) -> bool:
-    return error.args[0] in _REFUSALS or bool(re.search("chunk|too large", str(error), re.IGNORECASE))
+    return error.args[0] in _REFUSALS or bool(
+        re.search("chunk|too large", str(error), re.IGNORECASE)
+    )
 
 
 async def _receive(curl: pycurl.Curl) -> bytes:

@@ -146,6 +146,8 @@ class Transfer:
                 self._stop.response = response
                 raise self._stop
         elif not body.whole:
+            if not body.data and self.status < 300:
+                raise ConnectionError("cut before anything could be decompressed")
             response.flags.append(TRUNCATED)
         if response.flags and body.data:
             self._request.meta["dont_cache"] = True  # it would come back looking whole

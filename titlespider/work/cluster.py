@@ -14,7 +14,7 @@ from titlespider.visit import Visit
 from titlespider.work.messages import Report
 from titlespider.work.process import ProcessPart
 
-_SECONDS_TO_CONNECT = 10
+_SECONDS_TO_CONNECT = 5
 _SECONDS_FOR_A_WORKER = 60
 # A task's rows come back in one piece, so this bounds memory at both ends.
 _VISITS_IN_A_TASK = 1000

@@ -1,0 +1,58 @@
+"""A real Dask scheduler, with two workers."""
+
+import json
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import psutil
+import pytest
+
+from tests.crawl.command import environment, wait_until
+from tests.crawl.sites import after, named_by_path, redirect
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    def dask(*words):
+        command = [sys.executable, "-m", "dask", *words, *LOOPBACK]
+        process = subprocess.Popen(
+            command, cwd=tmp_path, env=environment(), stderr=subprocess.DEVNULL
+        )
+        stack.enter_context(process)
+        stack.callback(process.kill)
+        return process
+
+    with ExitStack() as stack:
+        notice = tmp_path / "scheduler.json"
+        dask("scheduler", "--port", "0", "--scheduler-file", notice)
+        address = json.loads(wait_until(lambda: notice.exists() and notice.read_text()))["address"]
+        yield address, [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
+
+
+def test_one_row_an_entry_though_a_worker_is_killed(serve, crawl, cluster):
+    address, workers = cluster
+    sites = [serve(after(0.1, named_by_path)) for _ in range(10)]
+    pointers = [serve(redirect(f"{sites[0].url}/via")) for _ in range(6)]
+    urls = [*(url for site in sites for url in site.urls(40)), *(site.url for site in pointers)]
+    process = crawl.start(urls, cluster=address, workers=2, db="crawl.sqlite")
+    wait_until(lambda: any(site.pages for site in sites))
+    next(worker for worker in workers if psutil.Process(worker.pid).children()).kill()
+    result = crawl.finish(process)
+    assert (result.status, result.column("url")) == (0, urls), result.stderr
+    assert {(row["outcome"], row["change"]) for row in result.rows} == {("ok", "new")}
+    assert max(site.most_at_once for site in sites) == 4
+    assert sum(len(site.pages) for site in sites) > len(urls)  # the lost task ran again
+
+
+def test_an_unreachable_scheduler_is_named(crawl, closed_port):
+    assert "No Dask scheduler answers at" in crawl.refusal(
+        "a.test", cluster=f"tcp://127.0.0.1:{closed_port}"
+    )
+
+
+def test_a_missing_extra_is_named(crawl, closed_port):
+    (crawl.folder / "distributed.py").write_text("raise ImportError")
+    assert "extra 'cluster'" in crawl.refusal("a.test", cluster=f"tcp://127.0.0.1:{closed_port}")

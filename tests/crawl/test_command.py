@@ -1,0 +1,164 @@
+"""Arguments, lists, the terminal and the exit status."""
+
+import os
+import pty
+import resource
+import signal
+import termios
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.crawl.command import read_rows, wait_until
+from tests.crawl.sites import after, endless, named_by_path, page, reply, silence
+from titlespider.arguments import Arguments
+from titlespider.cli import expand
+from titlespider.errors import UserError
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({}, "Say which URLs"),
+        ({"url": "a"}, "did you mean urls="),
+        ({"urls": " "}, "urls= is empty"),
+        ({"urls": "a", "urls_from": "b"}, "not both"),
+        ({"urls": "a", "text": "some"}, "all, main, markdown, none"),
+        ({"urls": "a", "keep": "ok,fine"}, "cannot be 'fine'"),
+        ({"urls": "a", "encoding": "klingon"}, "an encoding"),
+        ({"urls": "a", "workers": "0"}, "a number"),
+        ({"urls": "a", "shard": "3/2"}, "a part and a count"),
+        ({"urls": "a", "changes": "new"}, "add -a db="),
+        ({"db": "a", "retry": "failed"}, "Say which URLs"),
+    ],
+)
+def test_wrong_arguments_name_their_cause(given, cause):
+    with pytest.raises(UserError, match=cause):
+        Arguments.parse(given)
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        ("a.txt -O b.csv", ["-a", "urls=a.txt", "-O", "b.csv"]),
+        ("-O b.csv --nolog a.test b.test", ["-a", "urls=a.test\nb.test", "-O", "b.csv", "--nolog"]),
+        ("- -o -:csv", ["-a", "urls=-", "-o", "-:csv"]),
+        ("-adb=x --set=A=1", ["-adb=x", "--set=A=1"]),
+    ],
+)
+def test_short_forms(short, full):
+    assert expand(short.split(), {"crawl"}) == ["crawl", "titles", *full]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"urls": "missing.txt"}, "missing.txt"),
+        ({"urls": ["# nothing"]}, "empty"),
+        ({"urls": ["a.test"], "txt": "all"}, "text="),
+        ({"urls": "out.jsonl"}, "also the list"),
+        ({"urls_from": "http://nowhere.test/list"}, "no site has this name"),
+        ({"urls": ["a.test"], "output": ("-O", "out.jsonl", "-O", "urls.txt/x.csv")}, "x.csv"),
+        ({"urls": ["a.test"], "output": ("-O", "out.doc")}, "format"),
+    ],
+)
+def test_bad_input_stops_in_one_sentence_and_overwrites_nothing(crawl, options, cause):
+    (crawl.folder / "out.jsonl").write_text("precious")
+    assert cause in crawl.refusal(**options)
+    assert (crawl.folder / "out.jsonl").read_text() == "precious"
+
+
+def test_default_output_is_a_new_file_that_the_summary_names(serve, crawl):
+    site = serve({"/gone": reply(status=404), "*": named_by_path})
+    result = crawl(f"{site.url}/a {site.url}/gone", output=(), keep="ok", text="none")
+    (path,) = crawl.folder.glob("titles-*.jsonl")
+    assert [(row["title"], row["text"]) for row in read_rows(path)] == [("/a", None)]
+    assert str(path) in result.stderr and "1 ok, 1 http_error" in result.stderr
+
+
+def test_table_from_standard_input_comes_back_in_order(serve, crawl):
+    site = serve({"/slow": after(0.3, page("Slow")), "*": page("=Fast")})
+    table = f"id;link;title\n007;{site.url}/slow;x\n008;;y\n009;{site.url}/fast;z\n"
+    settings = ["FEED_EXPORT_FIELDS=line,title,id,list_title"]
+    result = crawl("-", stdin=table, output=("-o", "-:csv"), settings=settings)
+    lines = result.stdout.lstrip("\ufeff").splitlines()
+    assert lines == ["line,title,id,list_title", "2,Slow,007,x", "3,,008,y", "4,'=Fast,009,z"]
+
+
+def test_remote_sitemap_index(serve, crawl):
+    site = serve({"*": named_by_path})
+    listed = "".join(f"<url><loc>{url}</loc></url>" for url in site.urls(2))
+    site.routes["/part"] = reply(f"<urlset>{listed}</urlset>", kind="application/xml")
+    index = f"<sitemapindex><sitemap><loc>{site.url}/part</loc></sitemap></sitemapindex>"
+    site.routes["/index"] = reply(index, kind="text/xml")
+    assert crawl(urls_from=f"{site.url}/index").column("title") == ["/0", "/1"]
+
+
+def test_folder_of_saved_pages(crawl):
+    folder = crawl.folder / "saved"
+    folder.mkdir()
+    (folder / "a.htm").write_bytes("<meta charset=gbk><title>港口</title>".encode("gbk"))
+    (folder / "b.html").write_text('<meta http-equiv=refresh content="0;url=http://a.test"><h1>B')
+    (folder / "c.html").write_bytes(b"%PDF-1.5")
+    result = crawl("saved")
+    assert result.column("title") == ["港口", "B", None]
+    assert result.column("outcome") == ["ok", "ok", "not_html"]
+
+
+def test_forced_encoding(serve, crawl):
+    site = serve(reply("<title>Ёж</title>".encode("cp866")))
+    (row,) = crawl(site.url, encoding="cp866").rows
+    assert (row["title"], row["encoding_source"]) == ("Ёж", "forced")
+
+
+def test_titles_alone_stop_the_download(serve, crawl):
+    filler = b"<p>" + b"words " * 2000
+    early = serve(endless(reply("<title>Early</title><body>", length=False), filler))
+    late = serve(reply(filler * 40 + b"<title>Late</title>"))
+    result = crawl([early.url, late.url], text="none")
+    assert result.column("title") == ["Early", "Late"]
+    assert result.column("notes") == [[], []]
+    assert early.bytes_sent < 500_000
+
+
+def test_terminal_gets_a_bar_and_the_first_rows(serve, crawl):
+    site = serve(after(0.7, page("Harbour\x1b[2J news")))
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    process = crawl.start([site.url, "bad\x1b[2Jline"], output=(), popen={"stderr": theirs})
+    os.close(theirs)
+    shown = b""
+    with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        while data := terminal.read(4096):
+            shown += data
+    assert crawl.finish(process).status == 0
+    assert b" URLs/s" in shown and b"Harbour[2J news" in shown and b"invalid_url: " in shown
+    assert b"\x1b[2J" not in shown
+
+
+@pytest.mark.parametrize(("sign", "workers"), [(signal.SIGINT, 2), (signal.SIGTERM, 1)])
+def test_interrupt_is_prompt_non_zero_and_keeps_whole_rows(serve, crawl, sign, workers):
+    quick, stuck = serve(named_by_path), serve(silence)
+    process = crawl.start(
+        [*quick.urls(3), stuck.url], settings=["DOWNLOAD_TIMEOUT=600"], workers=workers
+    )
+    output = crawl.folder / "out.jsonl"
+    wait_until(lambda: stuck.pages and output.exists() and output.read_text().count("\n") == 3)
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children()]
+    assert not [c for each in family for c in each.net_connections() if c.status == "LISTEN"]
+    process.send_signal(sign)
+    result = crawl.finish(process)
+    assert (result.status, result.column("line")) == (1, [1, 2, 3])
+    assert "3 of 4 URLs" in result.stderr and "Traceback" not in result.stderr
+    assert not any(each.is_running() for each in family)
+
+
+def test_full_disk_fails_the_run_and_keeps_whole_rows(serve, crawl):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    site = serve(page("Title", "word " * 500))
+    result = crawl.attempt(site.urls(30), popen={"preexec_fn": small_disk})
+    assert result.status == 1 and "Traceback" not in result.stderr
+    assert 0 < len(result.rows) < 30

@@ -1,0 +1,60 @@
+"""The ways in which Scrapy on its own would lose a row."""
+
+import pytest
+
+from tests.crawl.command import component
+from tests.crawl.sites import named_by_path, page, redirect, reply
+
+
+def test_repeats_long_urls_and_bad_lines(serve, crawl):
+    site = serve({"/a": redirect("/one"), "/b": redirect("/one"), "*": page("One")})
+    good = [f"{site.url}/{path}" for path in ("one", "one", "one#x", "a", "b", "?" + "q" * 5000)]
+    bad = ["http://", "data:text/html,<title>x</title>", "file:///etc/hostname", "two words"]
+    result = crawl([*good[:3], "", "# a comment", *good[3:], *bad])
+    assert result.column("line") == [1, 2, 3, *range(6, 13)]
+    assert result.column("url") == good + bad
+    assert result.column("outcome") == ["ok"] * 6 + ["invalid_url"] * 4
+    assert "10 URLs" in result.stderr and "6 ok, 4 invalid_url" in result.stderr
+    assert len(result.stderr.splitlines()) == 2
+
+
+def test_lone_surrogates_lose_nothing(serve, crawl):
+    body = "\ufeff<title>a\ud800b</title>&#xDC00;".encode("utf-16-le", "surrogatepass")
+    site = serve(reply(body, kind="text/html"))
+    assert crawl(site.urls(2)).column("outcome") == ["ok", "ok"]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_users_components_add_to_ours(serve, crawl, workers):
+    site = serve(named_by_path)
+    paths = ["a  b", "ignored", "swallowed", "rewritten", "dropped"]
+    settings = [
+        component("DOWNLOADER_MIDDLEWARES", "Stamp", 543),
+        component("SPIDER_MIDDLEWARES", "Swallow", 543),
+        component("ITEM_PIPELINES", "AddLength", 300),
+    ]
+    result = crawl([f"{site.url}/{path}" for path in paths], settings=settings, workers=workers)
+    assert result.column("outcome") == ["ok", "unreadable", "unreadable", "ok"]
+    assert result.column("title") == ["/a%20%20b", None, None, "Réécrit"]
+    assert result.column("length") == [9, 0, 0, 7]
+    assert all(request.headers["X-Stamp"] for request in site.seen)
+
+
+def test_a_failing_pipeline_fails_the_run(serve, crawl):
+    site = serve(named_by_path)
+    settings = [component("ITEM_PIPELINES", "AddLength", 300)]
+    result = crawl.attempt([f"{site.url}/breaks-pipeline", site.url], settings=settings)
+    assert (result.status, result.column("line")) == (1, [2])
+    assert "not every row was written" in result.stderr.splitlines()[-1]
+
+
+def test_http_cache_serves_a_second_crawl(serve, crawl):
+    routes = {"/cut": page("Cut", length=999), "/moved": redirect("/0"), "*": named_by_path}
+    site = serve({"/pdf": reply(b"%PDF-1.4", kind="application/pdf"), **routes})
+    urls = [f"{site.url}/{path}" for path in ("moved", "pdf", "cut")]
+    settings = ["HTTPCACHE_ENABLED=1", f"HTTPCACHE_DIR={crawl.folder}/cache"]
+    crawl(urls, settings=settings, text="none")
+    again = crawl(urls, settings=settings)
+    assert again.column("text") == ["Some words.", None, "Some words."]
+    assert again.column("notes") == [[], [], ["truncated"]]
+    assert site.hits == {"/moved": 1, "/0": 1, "/pdf": 1, "/cut": 2}

@@ -1,0 +1,193 @@
+"""Resuming and re-crawling with `db`."""
+
+import csv
+import json
+import resource
+import signal
+import sqlite3
+from contextlib import closing
+from threading import Event
+
+import pytest
+
+from tests.crawl.command import wait_until
+from tests.crawl.sites import named_by_path, page, redirect, reply
+
+DB = "crawl.sqlite"
+
+
+def query(crawl, sql, name=DB):
+    with closing(sqlite3.connect(crawl.folder / name)) as db:
+        return db.execute(sql).fetchall()
+
+
+def stored(crawl, name=DB):
+    try:
+        return (
+            query(crawl, "SELECT count(*) FROM results", name)[0][0]
+            if (crawl.folder / name).exists()
+            else 0
+        )
+    except sqlite3.OperationalError:
+        return 0
+
+
+@pytest.fixture
+def halting(serve):
+    """A site whose /held/ pages wait until it is `released`."""
+
+    def route(request):
+        if "held" in request.path:
+            site.released.wait(30)
+        return named_by_path(request)
+
+    site = serve(route)
+    site.released = Event()
+    site.listed = [*site.urls(5), f"{site.url}/held/1", f"{site.url}/held/2"]
+    yield site
+    site.released.set()
+
+
+def stop_midway(crawl, site, sign=signal.SIGKILL, name=DB, **options):
+    process = crawl.start(site.listed, **options)
+    wait_until(lambda: stored(crawl, name) == 5)
+    process.send_signal(sign)
+    assert crawl.finish(process).status != 0
+    site.released.set()
+
+
+def tagged(title, tag):
+    def route(request):
+        fresh = request.headers["If-None-Match"] == tag
+        return reply(status=304, kind=None) if fresh else page(title, ETag=tag)
+
+    return route
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_changes_from_one_run_to_the_next(serve, crawl, workers):
+    names = ["same", "edited", "tagged", "moved", "removed", "outage", "cut", "edited"]
+    site = serve(
+        {"/tagged": tagged("Tagged", '"1"'), "/moved": redirect("/tagged"), "*": page("Before")}
+    )
+    urls = [f"{site.url}/{name}" for name in names]
+    first = crawl(urls, db=DB, workers=workers).rows
+    assert [row["change"] for row in first] == ["new"] * 8
+    usual = dict(site.routes)
+    site.routes |= {"/edited": page("Before", "Other words."), "/removed": reply(status=404)}
+    site.routes |= {"/outage": reply(status=500), "/cut": page("Before", "Some", length=999)}
+    second = crawl(urls, db=DB, workers=workers, settings=["RETRY_TIMES=0"])
+    changes = [
+        "unchanged",
+        "changed",
+        "unchanged",
+        "unchanged",
+        "gone",
+        "unknown",
+        "unknown",
+        "changed",
+    ]
+    assert second.column("change") == changes
+    assert "2 changed, 3 unchanged, 1 gone, 2 unknown" in second.stderr
+    for before, now in zip(first[2:4], second.rows[2:4], strict=True):
+        assert now == before | {"change": "unchanged", "fetched_at": now["fetched_at"]}
+    asked = [request.path for request in site.pages if request.headers["If-None-Match"]]
+    assert asked == ["/tagged"] * 2
+    site.routes = usual | {"/edited": site.routes["/edited"]}
+    third = crawl(urls, db=DB, workers=workers, changes="new,changed,gone")
+    assert [(row["url"], row["change"]) for row in third.rows] == [(urls[4], "new")]
+
+
+def test_another_text_mode_is_fetched_afresh(serve, crawl):
+    site = serve(tagged("Tagged", '"1"'))
+    assert crawl(site.url, db=DB, text="none").column("text") == [None]
+    assert crawl(site.url, db=DB).column("text") == ["Some words."]
+
+
+def test_retry_failures_and_export_without_network(serve, crawl):
+    site = serve({"/1": reply(status=403), "*": named_by_path})
+    (crawl.folder / "list.csv").write_text(f"id,url\n01,{site.url}/0\n02,{site.url}/1\n")
+    crawl("list.csv", db=DB)
+    del site.routes["/1"]
+    retried = crawl("list.csv", db=DB, retry="failed").rows
+    assert [(row["title"], row["id"]) for row in retried] == [("/0", "01"), ("/1", "02")]
+    assert site.hits == {"/0": 1, "/1": 2}
+    requests = len(site.seen)
+    assert crawl(db=DB).rows == retried
+    assert len(site.seen) == requests
+
+
+@pytest.mark.parametrize("sign", [signal.SIGINT, signal.SIGKILL])
+def test_resume_fetches_what_is_missing_and_appends_once(halting, crawl, sign):
+    (crawl.folder / "out.jsonl").write_text('{"line": 0, "url": "earlier"}\n')
+    output = ("-o", "out.jsonl", "-o", "out.csv", "-o", "out.json")
+    stop_midway(crawl, halting, sign, db=DB, output=output)
+    result = crawl(halting.listed, db=DB, output=output)
+    assert result.column("url") == ["earlier", *halting.listed]
+    with (crawl.folder / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["url"] for row in csv.DictReader(file)] == halting.listed
+    assert len(json.loads((crawl.folder / "out.json").read_text())) == 7
+    assert [halting.hits[f"/{n}"] for n in range(5)] == [1] * 5
+
+
+def test_resume_never_cuts_off_someone_elses_rows(halting, crawl):
+    stop_midway(crawl, halting, db=DB, output=("-o", "out.jsonl"))
+    with (crawl.folder / "out.jsonl").open("a") as file:
+        file.write('{"line": 1, "url": "http://another.test/"}\n')
+    assert "other rows" in crawl.refusal(halting.listed, db=DB, output=("-o", "out.jsonl"))
+    assert "another.test" in (crawl.folder / "out.jsonl").read_text()
+
+
+def test_resume_with_an_edited_list(halting, crawl):
+    stop_midway(crawl, halting, db=DB)
+    edited = [f"{halting.url}/added", *reversed(halting.listed[1:])]
+    result = crawl(edited, db=DB)
+    assert result.column("title") == [url.removeprefix(halting.url) for url in edited]
+    assert [halting.hits[f"/{n}"] for n in range(5)] == [1] * 5
+    assert stored(crawl) == 7
+
+
+def test_jobdir_resumes(halting, crawl):
+    stop_midway(crawl, halting, name="job/titlespider.sqlite", settings=["JOBDIR=job"])
+    assert crawl(halting.listed, settings=["JOBDIR=job"]).column("url") == halting.listed
+    assert halting.hits["/0"] == 1
+
+
+def test_resume_after_a_full_disk(serve, crawl):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+
+    site = serve(lambda request: page(request.path, "word " * 4000))
+    full = crawl.attempt(site.urls(60), db=DB, output=(), popen={"preexec_fn": small_disk})
+    assert full.status == 1 and "Traceback" not in full.stderr and DB in full.stderr
+    assert crawl(site.urls(60), db=DB).column("url") == site.urls(60)
+    assert query(crawl, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_second_crawl_is_turned_away_but_an_export_is_not(halting, crawl):
+    process = crawl.start(halting.listed, db=DB, output=())
+    wait_until(lambda: stored(crawl) == 5)
+    assert "Another crawl" in crawl.refusal("urls.txt", db=DB)
+    export = crawl.attempt(db=DB)
+    assert (export.status, len(export.rows)) == (1, 5) and "unfinished" in export.stderr
+    halting.released.set()
+    assert crawl.finish(process).status == 0
+
+
+def test_foreign_and_newer_files_are_refused_untouched(serve, crawl):
+    site = serve(named_by_path)
+    crawl(site.url, db=DB)
+    query(crawl, "PRAGMA user_version = 99")
+    query(crawl, "CREATE TABLE rows (x)", "theirs.sqlite")
+    for name, cause in [(DB, "newer"), ("theirs.sqlite", "not a titlespider db")]:
+        before = (crawl.folder / name).read_bytes()
+        assert cause in crawl.refusal(site.url, db=name)
+        assert (crawl.folder / name).read_bytes() == before
+
+
+def test_unchanged_runs_do_not_grow_the_file(serve, crawl):
+    site, sizes = serve(lambda request: page(request.path, "word " * 2000)), []
+    for _ in range(3):
+        crawl(site.urls(100), db=DB, output=())
+        sizes.append((crawl.folder / DB).stat().st_size)
+    assert sizes[2] == sizes[1] <= sizes[0] + 100 * 100

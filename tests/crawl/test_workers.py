@@ -1,0 +1,66 @@
+"""Workers and shards."""
+
+import resource
+
+import psutil
+
+from tests.crawl.command import wait_until
+from tests.crawl.sites import after, named_by_path, page, silence
+from titlespider.arguments import Shard
+from titlespider.work.split import in_shard, part_of
+
+
+def test_a_killed_worker_costs_no_row(serve, crawl):
+    sites = [serve(after(0.05, named_by_path)) for _ in range(8)]
+    urls = [url for site in sites for url in site.urls(40)]
+    process = crawl.start(urls, "-L", "INFO", workers=2)
+    wait_until(lambda: all(len(site.pages) > 4 for site in sites))
+    psutil.Process(process.pid).children()[0].kill()
+    result = crawl.finish(process)
+    assert (result.status, result.column("url")) == (0, urls)
+    assert set(result.column("outcome")) == {"ok"}
+    assert "A worker died" in result.stderr and "'downloader/request_count'" in result.stderr
+
+
+def test_a_page_that_kills_workers_gets_its_row_and_no_other(serve, crawl):
+    site = serve({"/3": page("CRASH"), "*": named_by_path})
+    outcomes = crawl(site.urls(7), workers=2, fragile=True).column("outcome")
+    assert outcomes == ["ok"] * 3 + ["unreadable"] + ["ok"] * 3
+
+
+def test_no_worker_outlives_a_killed_parent(serve, crawl):
+    site = serve(silence)
+    process = crawl.start(site.urls(2), workers=2)
+    wait_until(lambda: site.pages)
+    workers = psutil.Process(process.pid).children()
+    process.kill()
+    crawl.finish(process)  # returns once no process holds its pipes
+    assert len(workers) == 2
+    wait_until(lambda: not any(w.is_running() and w.status() != "zombie" for w in workers))
+
+
+def test_shards_share_out_the_list_by_host(serve, crawl):
+    urls = [url for _ in range(12) for url in serve(named_by_path).urls(2)] + ["not a url"]
+    first, second = (crawl(urls, shard=f"{n}/2").rows for n in (1, 2))
+    assert sorted(row["line"] for row in first + second) == list(range(1, 26))
+    hosts = [{row["url"].rpartition("/")[0] for row in rows} for rows in (first, second)]
+    assert not hosts[0] & hosts[1]
+
+
+def test_the_split_is_fixed_and_workers_divide_a_shard():
+    hosts = ["example.org", "www.example.org", "example.com", "example.net"]
+    assert [part_of(host, 1000, Shard()) for host in hosts] == [461, 461, 710, 472]
+    shard = Shard(1, 2)
+    ours = [host for n in range(200) if in_shard(host := f"h{n}.test", shard)]
+    assert {part_of(host, 2, shard) for host in ours} == {0, 1}
+
+
+def test_many_hosts_fit_a_low_limit_on_open_files(serve, crawl):
+    def few_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
+
+    site = serve(after(0.1, named_by_path))
+    names = {f"h{n}.test": [site.address] for n in range(300)}
+    urls = [f"http://{name}:{site.port}/" for name in names]
+    result = crawl(urls, names=names, popen={"preexec_fn": few_files}, settings=["RETRY_TIMES=0"])
+    assert set(result.column("outcome")) == {"ok"}
