@@ -34,7 +34,7 @@ http {{
     gzip_static always;
     keepalive_requests 100000;
     server {{
-        {plain}
+        listen {port} backlog=4096;  # on the socket that it inherits
         location /slow/ {{ echo_sleep 0.5; echo_exec /$arg_page; }}
         location /big {{ limit_rate 500k; access_log {folder}/sent.log sent; }}
     }}
@@ -64,10 +64,10 @@ class Server:
     def authority(self) -> Path:
         return self.folder / "ca.pem"
 
-    def urls(self, count: int, *, tls: bool = False) -> list[str]:
+    def urls(self, count: int, *, tls: bool = False, hosts: list[str] = HOSTS) -> list[str]:
         scheme, port = ("https", self.tls_port) if tls else ("http", self.port)
         return [
-            f"{scheme}://{HOSTS[n % len(HOSTS)]}:{port}/{n % self.pages}?n={n}"
+            f"{scheme}://{hosts[n % len(hosts)]}:{port}/{n % self.pages}?n={n}"
             for n in range(count)
         ]
 
@@ -84,6 +84,16 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def _all_of_loopback() -> socket.socket:
+    """One socket for every address of 127.0.0.0/8, and for no other interface."""
+    listener = socket.socket()
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+    listener.bind(("", 0))
+    listener.listen(4096)
+    listener.setblocking(False)
+    return listener
+
+
 def _wait_for(port: int) -> None:
     for _ in range(100):
         with socket.socket() as probe:
@@ -98,7 +108,7 @@ def serve(corpus: Path) -> Iterator[Server]:
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if nginx is None:
         sys.exit("The benchmark needs nginx: apt-get install nginx-light")
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, _all_of_loopback() as listener:
         folder = Path(name)
         folder.chmod(0o755)
         (folder / "pages").mkdir()
@@ -107,7 +117,7 @@ def serve(corpus: Path) -> Iterator[Server]:
             shutil.copyfile(page, folder / "pages" / f"{number}.gz")
         start = b"<html><head><title>Big page</title></head><body>"
         (folder / "pages" / "big").write_bytes(start + b"<p>Filler</p>" * (BIG_PAGE_BYTES // 13))
-        server = Server(folder, len(pages), free_port(), free_port())
+        server = Server(folder, len(pages), listener.getsockname()[1], free_port())
         authority = trustme.CA()
         authority.cert_pem.write_to_path(server.authority)
         authority.issue_cert(*HOSTS).private_key_and_cert_chain_pem.write_to_path(
@@ -115,14 +125,15 @@ def serve(corpus: Path) -> Iterator[Server]:
         )
         config = CONFIG.format(
             folder=folder,
-            plain=" ".join(f"listen {host}:{server.port};" for host in HOSTS),
+            port=server.port,
             tls=" ".join(f"listen {host}:{server.tls_port} ssl;" for host in HOSTS),
         )
         (folder / "nginx.conf").write_text(ECHO_MODULE + config)
         command = [nginx, "-e", str(folder / "error.log"), "-c", str(folder / "nginx.conf")]
-        with subprocess.Popen(command) as process:
+        inherited = {"NGINX": f"{listener.fileno()};"}
+        with subprocess.Popen(command, env=inherited, pass_fds=[listener.fileno()]) as process:
             try:
-                _wait_for(server.port)
+                _wait_for(server.tls_port)
                 yield server
             finally:
                 process.terminate()

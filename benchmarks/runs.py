@@ -1,0 +1,100 @@
+"""Whole processes, timed in turn on one list, with their rows checked."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from statistics import median
+from threading import Event, Thread
+
+import psutil
+
+from benchmarks.nginx import Server
+
+PEERS = Path(__file__).parent / "peers"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the peak of all its processes together
+
+
+@dataclass(frozen=True)
+class Contender:
+    """titlespider with these options, or else the peer of this name."""
+
+    urls: list[str]
+    peer: str | None = None
+    options: tuple[str, ...] = ()
+
+    def command(self, listing: Path, output: Path) -> list[str]:
+        if self.peer:
+            return [sys.executable, str(PEERS / f"{self.peer}.py"), str(listing), str(output)]
+        crawl = [sys.executable, "-m", "scrapy", "crawl", "titles"]
+        return [*crawl, "-a", f"urls={listing}", "-O", str(output), *self.options]
+
+
+def _watch_memory(pid: int, peaks: dict[int, int], over: Event) -> None:
+    while not over.wait(0.25):
+        with suppress(psutil.Error):
+            main = psutil.Process(pid)
+            for process in [main, *main.children()]:
+                peaks[process.pid] = max(peaks.get(process.pid, 0), process.memory_info().rss)
+
+
+def _check_rows(output: Path, urls: list[str]) -> None:
+    found, titled = Counter(), 0
+    with output.open("rb") as lines:
+        for row in map(json.loads, lines):
+            assert row.get("outcome", "ok") in ("ok", "blocked"), row  # a corpus has some
+            found[row["url"]] += 1
+            titled += bool(row["title"])
+    assert found == Counter(urls), f"{found.total()} rows for {len(urls)} URLs"
+    assert titled >= 0.95 * len(urls), f"only {titled} titles"
+
+
+def run(contender: Contender, server: Server) -> Cost:
+    listing, output, log = (server.folder / name for name in ("urls.txt", "out.jsonl", "run.log"))
+    listing.write_text("\n".join(contender.urls))
+    for stale in [output, *server.folder.glob("*.sqlite*")]:
+        stale.unlink(missing_ok=True)
+    environment = {**os.environ, "SSL_CERT_FILE": str(server.authority)}
+    peaks: dict[int, int] = {}
+    over = Event()
+    with log.open("w") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            contender.command(listing, output), env=environment, stderr=errors
+        )
+        Thread(target=_watch_memory, args=(process.pid, peaks, over)).start()
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    over.set()
+    assert status == 0, log.read_text()[-2000:]
+    _check_rows(output, contender.urls)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, sum(peaks.values()) / 1e6)
+
+
+def race(contenders: dict[str, Contender], server: Server, rounds: int) -> dict[str, Cost]:
+    """Print and return the medians of alternating runs; the first contender is the yardstick."""
+    runs: dict[str, list[Cost]] = {name: [] for name in contenders}
+    for _ in range(rounds):
+        for name, contender in contenders.items():
+            runs[name].append(run(contender, server))
+    costs = {
+        name: Cost(*map(median, zip(*map(astuple, each), strict=True)))
+        for name, each in runs.items()
+    }
+    first = next(iter(costs.values()))
+    print(f"  {'':24}{'seconds':>9}{'CPU s':>9}{'peak MB':>9}{'x first':>9}")
+    for name, cost in costs.items():
+        figures = f"{cost.seconds:9.2f}{cost.cpu_seconds:9.2f}{cost.megabytes:9.0f}"
+        print(f"  {name:24}{figures}{cost.seconds / first.seconds:9.2f}", flush=True)
+    return costs
