@@ -1,9 +1,10 @@
 """From a page's bytes to its fields, with one parse."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from titlespider.items import EncodingSource, Note, Outcome, TextMode, TitleSource
 from titlespider.page import challenge, metadata
@@ -103,6 +104,7 @@ def extract_page(
     elif shared := metadata.meta_content(document, "og:title"):
         page.title, page.title_source = shared, TitleSource.OG_TITLE
     scripted = challenge.has_scripts(document)
+    render = _renderer(document, base, mode)
 
     body = visible_body(document)
     if (little := challenge.sparse_text(body)) is not None:
@@ -113,7 +115,7 @@ def extract_page(
     page.h1 = metadata.first_heading(body)
     if page.h1 and not page.title:
         page.title, page.title_source = page.h1, TitleSource.H1
-    page.text = _text(body, page, base, mode)
+    page.text = render(body)
     return page
 
 
@@ -142,7 +144,19 @@ def title_is_certain(
     return is_settled(prefix, title, content_type, url, forced)
 
 
-def _text(body: Element, page: Page, base: str, mode: TextMode) -> str | None:
+def _renderer(document: Document, base: str, mode: TextMode) -> Callable[[Element], str | None]:
+    """What turns the visible body into this mode's text."""
+    if mode == TextMode.ALL:
+        return render_text
     if mode == TextMode.NONE:
-        return None
-    return render_text(body)
+        return lambda body: None
+
+    # Imported here, so that the other modes never pay for numpy or the model.
+    from titlespider.page.main.features import Hints
+    from titlespider.page.main.prune import keep_main
+    from titlespider.page.markdown import render_markdown
+
+    hints = Hints.of(document)
+    if mode == TextMode.MAIN:
+        return lambda body: render_text(keep_main(body, hints))
+    return lambda body: render_markdown(keep_main(body, hints, headline=True), base)

@@ -8,7 +8,7 @@ from turbohtml import Document, Element, Namespace, Node, parse
 # The content of a frame or a media element is a fallback for browsers without them.
 _UNSEEN = (
     "script", "style", "svg", "title", "template", "iframe", "noframes", "noembed", "video",
-    "audio", "datalist", "rp", "annotation", "annotation-xml",
+    "audio", "datalist", "rp", "annotation", "annotation-xml", "applet[inert]",
 )  # fmt: skip
 _UNSEEN_SELECTOR = ",".join(_UNSEEN)
 _SHADOW_ROOTS = 'template[shadowrootmode]:is([shadowrootmode="open" i],[shadowrootmode="closed" i])'
@@ -20,14 +20,11 @@ _XML_SYNTAX = re.compile(
     r"""<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<([A-Za-z][\w:-]*+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)(?<=/)>""",
     re.DOTALL,
 )
-# A parser reopens every unclosed formatting element in every later block, which can turn a few
-# megabytes into gigabytes of tree. They add no text, so a huge page is parsed without them.
-_HUGE_SOURCE = 1_000_000
-_HUGE_TAG_COUNT = 30_000
-_FORMATTING = re.compile(
-    r"</?(?:[bisu]|big|code|em|font|nobr|small|strike|strong|tt)(?=[\s/>])"
-    r"""(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)"""
-    r"|(<(title|textarea|xmp)[\s>].*?(?:</\2|\Z))",
+_HUGE_TAG_COUNT = 40_000
+_COSTLY = re.compile(
+    r"<(/?)([bisu]|big|code|em|font|nobr|small|strike|strong|tt|template)(?=[\s/>])"
+    r"""((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)(?:>|\Z)"""
+    r"|<(title|textarea|xmp)[\s>].*?(?:</\4|\Z)",
     re.DOTALL | re.IGNORECASE,
 )
 _TITLE_START = re.compile(r"<title(?:\s[^<>]*+)?>", re.IGNORECASE)
@@ -39,8 +36,8 @@ def parse_page(text: str, content_type: str | None) -> Document:
     """The tree of a page whose media type is `content_type`."""
     if content_type == "application/xhtml+xml":
         text = _XML_SYNTAX.sub(_as_html, text)
-    if len(text) > _HUGE_SOURCE and text.count("<") > _HUGE_TAG_COUNT:
-        text = _FORMATTING.sub(r"\1", text)
+    if _is_huge(text):
+        text = _COSTLY.sub(_defuse, text)
     document = _parse(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
     titles = document.select("title")
@@ -53,7 +50,7 @@ def parse_page(text: str, content_type: str | None) -> Document:
 
 def in_document(element: Element) -> bool:
     """False for a namesake in SVG or MathML, and for the inert content of a template."""
-    return element.namespace is Namespace.HTML and element.closest("template") is None
+    return element.namespace is Namespace.HTML and not element.closest("template,applet[inert]")
 
 
 def visible_body(document: Document) -> Element:
@@ -68,6 +65,25 @@ def visible_body(document: Document) -> Element:
 
 def _parse(text: str) -> Document:
     return parse(text, positions=False, allow_declarative_shadow_roots=False)
+
+
+def _is_huge(text: str) -> bool:
+    """A sample spares most pages the count."""
+    return text[::97].count("<") * 97 > _HUGE_TAG_COUNT / 2 and text.count("<") > _HUGE_TAG_COUNT
+
+
+def _defuse(match: re.Match[str]) -> str:
+    """Respell the two kinds of tag that can cost the parser more than linear time or memory.
+
+    Every unclosed formatting element is reopened in every later block; none adds text, so they go.
+    A deep template is quadratic in its children; an <applet> encloses its content as firmly.
+    """
+    slash, tag, attributes, _ = match.groups()
+    if tag is None:
+        return match[0]
+    if tag.lower() != "template":
+        return ""
+    return f"<{slash}applet>" if "shadowrootmode" in attributes else f"<{slash}applet inert>"
 
 
 def _as_html(match: re.Match[str]) -> str:

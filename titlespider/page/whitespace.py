@@ -58,7 +58,7 @@ def clean_text(text: str) -> str:
 
 
 def clean_markdown(text: str) -> str:
-    """Keep indentation, blank lines between blocks, and the inside of code blocks."""
+    """Keep indents, hard breaks, blank lines between blocks, and the inside of code blocks."""
     lines: list[str] = []
     fence = ""
     for line in _ODD_SPACE.sub(" ", _UNWANTED.sub("", text)).split("\n"):
@@ -71,7 +71,8 @@ def clean_markdown(text: str) -> str:
             lines.append(line.rstrip())
             fence = mark[1]
         elif words := clean_line(line):
-            lines.append(line[: len(line) - len(line.lstrip())] + words)
+            indent = line[: len(line) - len(line.lstrip())]
+            lines.append(indent + words + "  " * line.endswith("  "))
         elif lines and lines[-1]:
             lines.append("")
     return "\n".join(lines).rstrip()

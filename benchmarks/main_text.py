@@ -1,0 +1,48 @@
+"""Score and time `text=main` beside trafilatura: python -m benchmarks.main_text CORPUS...
+
+Needs `pip install trafilatura`. On pages that the model was trained on, its scores flatter it:
+`python -m training --folds 5` gives fair ones.
+"""
+
+import argparse
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import trafilatura
+
+from benchmarks.corpus import Sample, load
+from titlespider import read_page
+from training.scores import content_type, report
+
+EXTRACTORS: dict[str, Callable[[Sample], str | None]] = {
+    "text=main": lambda page: read_page(page.body, content_type(page), text="main").text,
+    "text=markdown": lambda page: read_page(page.body, content_type(page), text="markdown").text,
+    "trafilatura": lambda page: trafilatura.extract(page.body),
+    "trafilatura, no comments": lambda page: trafilatura.extract(page.body, include_comments=False),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, nargs="+", help="a folder of labelled pages")
+    for folder in parser.parse_args().corpus:
+        seconds = dict.fromkeys(EXTRACTORS, 0.0)
+        results = {name: [] for name in EXTRACTORS}
+        for number, sample in enumerate(load(folder)):
+            # All take turns on each page, so that other load on the machine hits them alike.
+            for name, extract in EXTRACTORS.items():
+                if number == 0:
+                    extract(sample)  # Imports and model loading are not the cost of a page.
+                start = time.process_time()
+                text = extract(sample)
+                seconds[name] += time.process_time() - start
+                results[name].append((text or "", sample.label))
+        print(folder.name)
+        for name, pairs in results.items():
+            scores = "" if name == "text=markdown" else report(pairs)
+            print(f"  {name:26}{seconds[name] / len(pairs) * 1000:5.1f} ms  {scores}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""Cut a page's tree down to its main content."""
+
+import numpy as np
+from numpy.typing import NDArray
+from turbohtml import Element
+
+from titlespider.page.main.blocks import Floats, Layout, split_blocks
+from titlespider.page.main.features import Hints, describe
+from titlespider.page.main.network import shipped_model
+
+THRESHOLD = 0.42
+
+_MENUS = "nav,select,[role=navigation],[role=menu]"
+_MAX_MENUS = 100
+# With more characters than this for each item, indentation included, it is not just a menu.
+_MENU_ITEM_SIZE = 400
+
+Choice = NDArray[np.bool_]
+
+
+def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element:
+    """Remove all but the main content, and, if `headline` is set, the <h1> that leads into it."""
+    layout = content_layout(body)
+    if layout is None or len(layout.texts) == 1:
+        return body
+    kept = choose(shipped_model().score(describe(layout, hints)))
+    if headline:
+        _add_headline(layout, kept)
+    _cut(layout, kept)
+    return body
+
+
+def content_layout(body: Element) -> Layout | None:
+    """The layout of the page without its menus, which are a third of all blocks."""
+    # A ruby reading would split the word that it annotates.
+    body.remove("rt")
+    emptied = []
+    for menu in reversed(body.select(_MENUS)[:_MAX_MENUS]):
+        # A menu that was never closed holds the rest of the page.
+        if menu.select_one("h1,main,article") is None:
+            items = len(menu.select("a,option,li"))
+            if len(menu.text) < _MENU_ITEM_SIZE * items:
+                emptied.append((menu, list(menu)))
+                menu.clear()
+    if layout := split_blocks(body):
+        return layout
+    for menu, children in emptied:
+        menu.extend(children)
+    return split_blocks(body)
+
+
+def choose(scores: Floats) -> Choice:
+    """The likely blocks; on a page that has none, the least unlikely."""
+    return scores >= min(THRESHOLD, scores.max() / 2)
+
+
+def _add_headline(layout: Layout, kept: Choice) -> None:
+    headlines = np.flatnonzero([layout.tags[line] == "h1" for line in layout.lines.tolist()])
+    # A standfirst or a byline may come before the headline, but most of the text does not.
+    leading = headlines[kept.cumsum()[headlines] <= min(3, kept.sum() // 2)]
+    if len(leading) and not kept[headlines].any() and layout.link_shares[leading[-1]] < 1:
+        kept[leading[-1]] = True
+
+
+def _cut(layout: Layout, kept: Choice) -> None:
+    """Empty elements rather than remove them, so that a block still parts the text around it."""
+    total = np.concatenate([[0], kept.cumsum()])
+    has_text = layout.ends > 0
+    needed = total[layout.ends] > total[layout.starts]
+    for number in np.flatnonzero(has_text & ~needed & needed[layout.parents]).tolist():
+        layout.elements[number].clear()
+    for number in np.flatnonzero(~kept[layout.node_blocks] & needed[layout.holders]).tolist():
+        layout.nodes[number].data = ""

@@ -1,0 +1,1 @@
+"""Train the main-text model: python -m training CORPUS"""
