@@ -57,6 +57,7 @@ _STRETCH = re.compile(
 )
 # The start of a UTF-8 character, where a program shortened a text by counting bytes.
 _CUT = re.compile(rb"(?:[\xc2\xc3\xd0\xd1]|[\xe0-\xef][\x80-\xbf])(?=\.\.\.|\xe2\x80\xa6|&hellip)")
+_REPEATS = re.compile(r"([^\0-\x7f])\1{2,}+")
 _LETTERS = string.ascii_letters.encode()
 
 _META_WINDOW = 32_768  # Bytes searched for a meta tag that a browser would not accept.
@@ -259,7 +260,9 @@ def _is_utf8_by_chance(body: bytes, legacy: str) -> bool:
 def _utf8_counts(data: bytes) -> tuple[int, int]:
     """How many non-ASCII characters of `data` are valid UTF-8, and how many bytes are not."""
     valid = data.decode("utf-8", "ignore")
-    return len(valid) - len(valid.encode("ascii", "ignore")), len(data) - len(valid.encode())
+    if invalid := len(data) - len(valid.encode()):
+        valid = _REPEATS.sub(r"\1", valid)  # A row of one legacy symbol is a single accident.
+    return len(valid) - len(valid.encode("ascii", "ignore")), invalid
 
 
 def _stretches(body: bytes) -> list[_Stretch]:

@@ -33,7 +33,7 @@ _ODD = re.compile(
     | [gGo](?<=[cC].) | [cCo](?<=[gG].) | [cCgG](?<=o.)
     | [lLcCgGo](?<=h.) | h(?<=[lLcCgGo].) | h(?<=[aA].)(?=a)
     | s(?<=[lLcCgGos].) | s(?=[aAlLcCgGo])                    # a symbol that touches a word
-    | [pt](?<=[ ]L.)(?![ ]) | p(?<=[aAlLcCgG].)(?=[alcg])     # punctuation inside a word
+    | [pt](?<=[ ]L.)(?![ AL]) | p(?<=[aAlLcCgG].)(?=[alcg])   # punctuation inside a word
     | [lL](?<=[lL]{4})                                        # accents and nothing else
     """,
     re.VERBOSE,
@@ -106,7 +106,7 @@ def _kind(char: str) -> str:
     if script in ("CJK", "HANGUL"):
         everyday = any(low <= char.encode(name, "ignore") < high for name, low, high in _EVERYDAY)
         return "h" if everyday else "x"
-    if char > "\u2e7f":
+    if char > "\u2e7f" and script != "HALFWIDTH":
         return "h"
     if kind := {"LATIN": "l", "CYRILLIC": "c", "GREEK": "g"}.get(script):
         return kind.upper() if char.isupper() else kind
@@ -129,7 +129,7 @@ def oddities(text: str) -> int:
     """Count the places where `text` does not look like writing, in whatever language.
 
     >>> oddities("Größe"), oddities("GrÃ¶ÃŸe")
-    (0, 4)
+    (0, 3)
     """
     return len(_ODD.findall(f" {text} ".translate(_KINDS)))
 
