@@ -15,7 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from benchmarks.corpus import Sample, load
 from titlespider import read_page
 from titlespider.page.main import network, prune
-from training.examples import make_example, site_of
+from training.examples import make_examples, site_of
 from training.fit import Example, fit
 from training.scores import content_type, report
 
@@ -44,14 +44,14 @@ def main() -> None:
         for sample in load(labels.parent)
         if "main_content" in sample.label or "with" in sample.label
     ]
-    examples = list(filter(None, map(make_example, samples)))
+    examples = [example for sample in samples for example in make_examples(sample)]
     if not examples:
         parser.error(f"{options.corpus} holds no pages labelled with their main text")
     if options.folds:
         print(cross_validate(samples, examples, options.folds, options.seed))
     else:
         options.output.write_bytes(fit(examples, options.seed).to_bytes(CREDIT))
-        print(f"Trained on {len(examples)} pages and wrote {options.output}")
+        print(f"Trained on {len(samples)} pages and wrote {options.output}")
 
 
 def cross_validate(samples: list[Sample], examples: list[Example], folds: int, seed: int) -> str:

@@ -1,43 +1,78 @@
 """Turn a labelled page into features, targets, and the weight of each block in the loss."""
 
+import zlib
+from copy import copy
 from urllib.parse import urlsplit
 
 import numpy as np
 
 from benchmarks.corpus import Sample
 from titlespider.page.encoding import decode_page
+from titlespider.page.main.blocks import Floats, Layout, split_blocks
 from titlespider.page.main.features import Hints, describe
-from titlespider.page.main.prune import content_layout
+from titlespider.page.main.prune import Choice, content_layout, cut
 from titlespider.page.tree import parse_page, visible_body
 from training.fit import Example
 from training.labels import from_main_text, from_snippets
 from training.scores import content_type
 
 SNIPPET_WEIGHT = 0.17
+_PROSE_TYPES = ("article", "documentation")
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
 
-def make_example(sample: Sample) -> Example | None:
-    """None for a page that has nothing to teach, such as an empty shell."""
+def make_examples(sample: Sample) -> list[Example]:
+    """The page as it is, then abridged. A page with nothing to teach gives none."""
     document = parse_page(decode_page(sample.body, content_type(sample)).text, None)
-    hints = Hints.of(document)
-    layout = content_layout(visible_body(document))
+    site, hints, body = site_of(sample), Hints.of(document), visible_body(document)
+    layout = content_layout(body)
     if layout is None or len(layout.texts) < 2:
-        return None
-    features = describe(layout, hints)
+        return []
     if "main_content" not in sample.label:
         targets = from_snippets(layout.texts, sample.label["with"], sample.label["without"])
         importance = ~np.isnan(targets) * SNIPPET_WEIGHT
-        return Example(site_of(sample), features, np.nan_to_num(targets), importance, False)
+        return [Example(site, describe(layout, hints), np.nan_to_num(targets), importance, False)]
 
     targets = from_main_text(layout.texts, sample.label["main_content"] or "")
+    if not (targets > 0.5).any():
+        return []
+    examples = [_example(site, layout, hints, targets)]
+    if sample.label.get("page_type") in _PROSE_TYPES:
+        random = np.random.default_rng(zlib.crc32(sample.body))
+        for bare in (False, True):
+            abridged = split_blocks(copy(body))
+            kept = _abridge(targets > 0.5, random, bare)
+            cut(abridged, kept)
+            shorter = split_blocks(abridged.elements[0])
+            # Where cutting has joined two blocks, the targets no longer fit.
+            if shorter and len(shorter.texts) == kept.sum() > 1:
+                examples.append(_example(site, shorter, hints, targets[kept]))
+    return examples
+
+
+def _abridge(is_main: Choice, random: np.random.Generator, bare: bool) -> Choice:
+    """Keep a stretch of the main text, and all or, if `bare`, a little of the rest.
+
+    The corpus is mostly long posts on busy sites. This makes the short news item that its comments
+    and teasers outweigh, and the plain page that is nearly all content.
+    """
+    main = np.flatnonzero(is_main)
+    length = random.integers(2 if bare else 4, 16)
+    start = random.integers(max(1, len(main) - length)) if bare else 0
+    kept = ~is_main
+    if bare:
+        stretches = np.arange(len(kept)) // 3
+        kept &= (random.random(len(kept)) < random.random() ** 2 * 20 / len(kept))[stretches]
+    kept[main[start : start + length]] = True
+    return kept
+
+
+def _example(site: str, layout: Layout, hints: Hints, targets: Floats) -> Example:
+    features = describe(layout, hints)
     lengths, roots = features.lengths, np.sqrt(features.lengths)
-    if lengths @ targets < 20:
-        return None
     # Word F1 counts a block by its length, but a reader minds a stray short line too.
     importance = (lengths / (lengths @ targets + 200) + roots / (roots @ targets + 30)) / 2
-    importance /= max(1, importance.sum() / 4)
-    return Example(site_of(sample), features, targets, importance, True)
+    return Example(site, features, targets, importance / max(1, importance.sum() / 4), True)
 
 
 def site_of(sample: Sample) -> str:

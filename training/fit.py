@@ -27,8 +27,8 @@ LEARNING_RATE = 0.003
 DECAY = 0.05
 WORD_DECAY = 0.5
 # A word must be on this many sites to be learned, so that the model knows no site by name.
-MIN_SITES = 12
-WORD_DROPOUT = 0.3
+MIN_SITES = 20
+WORD_DROPOUT = 0.2
 NOISE = 0.1
 F1_WEIGHT = 1.0
 
@@ -47,8 +47,8 @@ class Example:
 def fit(examples: list[Example], seed: int, epochs: int = EPOCHS) -> Model:
     random = np.random.default_rng(seed)
     vocabulary = _vocabulary(examples)
-    is_text = np.array([word[0] not in ".<$" for word in vocabulary])
-    is_name = np.array([word[0] == "." for word in vocabulary])
+    is_text = np.array([word[0] not in "<$" and not word.isupper() for word in vocabulary])
+    is_name = np.array([word.isupper() for word in vocabulary])
     weights = _initial_weights(examples[0].features, len(vocabulary), random)
     pages = [
         (each, Graph.of(each.features), *known_words(each.features, vocabulary))

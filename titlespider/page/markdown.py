@@ -105,7 +105,8 @@ def _fix_table(table: Element) -> None:
     rows = [len(_parts(part)) for part in parts if part.tag == "tr"]
     cells = [part for part in parts if part.tag in _CELLS]
     if (
-        not 1 < max(rows, default=0) <= _MAX_COLUMNS
+        len(rows) < 2
+        or not 1 < max(rows) <= _MAX_COLUMNS
         or table.select_one(_LAYOUT_SIGNS)
         or any(
             len(cell.text) > _LONG_CELL and len(cell.text.split()) > _LONG_CELL // 6

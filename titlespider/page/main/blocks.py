@@ -21,6 +21,8 @@ Ints = NDArray[np.intp]
 # Text past this many nodes is kept unjudged, which bounds time and memory.
 MAX_NODES = 100_000
 
+# Old pages put the menu and the text in two cells of one row.
+_LAYOUT_CELLS = "td:has(> br, > * > br)"
 _BLOCK_CODES = {tag: zlib.crc32(tag.encode()) for tag in BLOCKS}
 
 
@@ -64,6 +66,9 @@ def split_blocks(body: Element) -> Layout | None:
     )
 
     paths = np.fromiter(map(_BLOCK_CODES.get, tags, repeat(0)), np.intp)
+    if "td" in tags:
+        paths[[numbers.get(cell, 0) for cell in body.select(_LAYOUT_CELLS)]] = 1
+        paths[0] = 0
     lines = np.where(paths, index, 0)
     in_link = np.fromiter(map("a".__eq__, tags), bool)
     first, last = np.full(len(elements), len(nodes) - 1), np.full(len(elements), -1)

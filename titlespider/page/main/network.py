@@ -18,7 +18,7 @@ from titlespider.page.main.blocks import Floats, Ints
 from titlespider.page.main.features import Features
 
 MODEL_FILE = "model.npz.gz"
-ROUNDS = 3
+ROUNDS = 2
 # The blocks that a block reads, as ranges of offsets from it.
 WINDOWS = ((-1, 0), (1, 2), (-6, 0), (1, 7), (-(10**6), 0), (1, 10**6))
 ANCESTOR_SCALE = 0.25
@@ -81,7 +81,7 @@ class Graph:
         starts = np.concatenate([features.starts, windows[:, 0]])
         ends = np.concatenate([features.ends, windows[:, 1]])
         mass = np.sqrt(features.lengths)[:, None]
-        total = running_sum(mass)
+        total = np.concatenate([[[0]], mass.cumsum(0)], dtype=mass.dtype)
         scale = 1 / np.maximum(total[ends] - total[starts], 1)
         order = features.ends.argsort(kind="stable")
         opened = features.starts.searchsorted(index, "right")
@@ -145,8 +145,9 @@ def forward(
 
 def running_sum(rows: Floats) -> Floats:
     """Sums of the first 0, 1, 2 ... rows."""
-    total = np.zeros((len(rows) + 1, rows.shape[1]), rows.dtype)
-    rows.cumsum(0, out=total[1:])
+    total = np.zeros((len(rows) + 1, rows.shape[1]), np.float32)
+    # numpy adds one column at a time; as complex numbers, it adds two.
+    rows.view(np.complex64).cumsum(0, out=total[1:].view(np.complex64))
     return total
 
 

@@ -26,7 +26,7 @@ def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element
     kept = choose(shipped_model().score(describe(layout, hints)))
     if headline:
         _add_headline(layout, kept)
-    _cut(layout, kept)
+    cut(layout, kept)
     return body
 
 
@@ -62,7 +62,7 @@ def _add_headline(layout: Layout, kept: Choice) -> None:
         kept[leading[-1]] = True
 
 
-def _cut(layout: Layout, kept: Choice) -> None:
+def cut(layout: Layout, kept: Choice) -> None:
     """Empty elements rather than remove them, so that a block still parts the text around it."""
     total = np.concatenate([[0], kept.cumsum()])
     has_text = layout.ends > 0

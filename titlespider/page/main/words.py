@@ -1,4 +1,4 @@
-"""The words that describe elements and blocks. A prefix tells each kind from the others."""
+"""The words that describe elements and blocks. Those of names are in capitals, unlike text."""
 
 import re
 from functools import lru_cache
@@ -22,7 +22,7 @@ def element_words(layout: Layout) -> list[Words]:
     for number in layout.leading.tolist():
         element = layout.elements[number]
         names = element.attr("class")
-        words = _name_words(layout.tags[number], names and names[:120])
+        words = _name_words(layout.tags[number], names and names[:90])
         bags.append(words + _annotations(element) if element in annotated else words)
     return bags
 
@@ -57,5 +57,4 @@ def _annotations(element: Element) -> Words:
 
 @lru_cache(maxsize=4096)
 def _name_words(tag: str, names: str | None) -> Words:
-    found = _NAME_WORD.findall(names or "")
-    return (f"<{tag}>", *dict.fromkeys(["." + word.lower() for word in found]))
+    return (f"<{tag}>", *" ".join(_NAME_WORD.findall(names or "")).upper().split())
