@@ -10,7 +10,7 @@ from ipaddress import IPv4Address
 from scrapy import Request
 from scrapy.exceptions import DropItem, IgnoreRequest
 
-import titlespider.spiders.titles
+import titlespider.work.desk
 
 
 class StubNetwork:
@@ -38,7 +38,7 @@ class FragileParser:
     """Pages can make the parser raise, or take its whole process down."""
 
     def __init__(self):
-        real = titlespider.spiders.titles.extract_page
+        real = titlespider.work.desk.extract_page
 
         def extract(decoded, *rest):
             if "RAISE" in decoded.text:
@@ -47,7 +47,7 @@ class FragileParser:
                 os.kill(os.getpid(), signal.SIGKILL)
             return real(decoded, *rest)
 
-        titlespider.spiders.titles.extract_page = extract
+        titlespider.work.desk.extract_page = extract
 
 
 class Stamp:
@@ -67,6 +67,12 @@ class Swallow:
         async for each in start:
             if not (isinstance(each, Request) and each.url.endswith("/swallowed")):
                 yield each
+
+
+class Stall:
+    def process_item(self, item):
+        time.sleep(2 if item["line"] == 1 else 0)
+        return item
 
 
 class AddLength:

@@ -28,6 +28,17 @@ def test_a_page_that_kills_workers_gets_its_row_and_no_other(serve, crawl):
     assert outcomes == ["ok"] * 3 + ["unreadable"] + ["ok"] * 3
 
 
+def test_one_big_host_is_fetched_by_one_process_and_parsed_by_another(serve, crawl):
+    site = serve(named_by_path)
+    process = crawl.start(site.urls(1500))
+    wait_until(lambda: len(site.pages) > 700)
+    for extractor in psutil.Process(process.pid).children():
+        assert "titlespider.work.extractor" in extractor.cmdline()
+        extractor.kill()
+    assert crawl.finish(process).column("title") == [f"/{n}" for n in range(1500)]
+    assert site.most_at_once <= 4
+
+
 def test_no_worker_outlives_a_killed_parent(serve, crawl):
     site = serve(silence)
     process = crawl.start(site.urls(2), workers=2)

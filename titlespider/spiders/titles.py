@@ -15,7 +15,7 @@ from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Note, Row, Validators
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects
-from titlespider.page import Page, extract_page
+from titlespider.page import Page
 from titlespider.visit import Visit, content_type_of, header
 from titlespider.work.desk import Desk
 from titlespider.work.job import Job
@@ -32,6 +32,7 @@ class TitlesSpider(Spider):
         super().update_settings(settings)
         configure.restore_components(settings)
         configure.fit_open_files(settings)
+        configure.place_cache(settings)
         logs.quieten(settings)
 
     @classmethod
@@ -49,12 +50,12 @@ class TitlesSpider(Spider):
         async for task in self.desk.tasks():
             yield task.request(self.parse, self.failed) if isinstance(task, Visit) else task
 
-    def parse(self, response: Response) -> Iterator[Row | Request]:
+    async def parse(self, response: Response) -> AsyncIterator[Row | Request]:
         assert response.request
         visit = Visit.of(response.request)
         result: Row | Request
         try:
-            result = self._read(visit, response.request, response)
+            result = await self._read(visit, response.request, response)
         except Exception as error:
             result = visit.row_without_page(failures.of_exception(error))
         yield result
@@ -67,14 +68,14 @@ class TitlesSpider(Spider):
         yield visit.row_without_page(failures.of_exception(failure.value))
         self.desk.done(visit)
 
-    def _read(self, visit: Visit, request: Request, response: Response) -> Row | Request:
+    async def _read(self, visit: Visit, request: Request, response: Response) -> Row | Request:
         if response.status == 304 and visit.validators:
             return visit.row_of(Page())  # the store fills it in
         if response.status >= 300:
             raise failures.of_status(response.status)
         decoded = decoded_page(response, self.arguments.encoding)
         content_type = content_type_of(response.headers)
-        page = extract_page(decoded, content_type, response.url, self.arguments.text)
+        page = await self.desk.extract(decoded, content_type, response.url, self.arguments.text)
         redirects = page.refresh and self.crawler.get_downloader_middleware(Redirects)
         if (
             redirects

@@ -89,15 +89,14 @@ class Backlog:
             removed = self._db.executemany("DELETE FROM entries WHERE line = ?", zip(lines))
         self.unfinished -= max(removed.rowcount, 0)
 
-    def start(self) -> int:
-        """Stop changing, and tell the number of hosts."""
+    def start(self) -> tuple[int, int]:
+        """Stop changing, and tell the number of hosts and the entries of the biggest."""
         self._db.execute("CREATE INDEX by_host ON entries (host)")
-        (hosts,) = self._db.execute("SELECT count(DISTINCT host) FROM entries").fetchone()
+        sizes = "SELECT host, count(*) AS size FROM entries GROUP BY host"
         # The biggest first, since it takes longest.
-        self._unstarted = self._db.execute(
-            "SELECT host, count(*) FROM entries GROUP BY host ORDER BY 2 DESC, min(line)"
-        )
-        return int(hosts)
+        self._unstarted = self._db.execute(f"{sizes} ORDER BY size DESC, min(line)")
+        hosts, biggest = self._db.execute(f"SELECT count(*), max(size) FROM ({sizes})").fetchone()
+        return hosts, biggest or 0
 
     def take(self, allowance: Allowance) -> Iterator[Entry]:
         while self._active < allowance.hosts and (found := next(self._unstarted, None)):

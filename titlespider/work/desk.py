@@ -12,6 +12,7 @@ from titlespider.abort import abort
 from titlespider.errors import UserError
 from titlespider.failures import NoPage
 from titlespider.items import Outcome, Row
+from titlespider.page import Page, extract_page
 from titlespider.scheduler import HostScheduler
 from titlespider.visit import Visit
 
@@ -36,6 +37,9 @@ class Desk(ABC):
 
     @abstractmethod
     def on_done(self, visit: Visit) -> None: ...
+
+    async def extract(self, *arguments: Any) -> Page:
+        return extract_page(*arguments)
 
     def add(self, batch: Iterable[Any]) -> None:
         """A generator runs only as fast as the crawl takes what it gives."""

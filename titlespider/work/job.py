@@ -14,6 +14,7 @@ from titlespider.extensions.feed_checks import prepare_feeds
 from titlespider.items import Row
 from titlespider.lists import Entry
 from titlespider.lists.urls import InvalidUrl
+from titlespider.page import Page
 from titlespider.stats import ENTRIES_STAT
 from titlespider.store.memory import Memory
 from titlespider.visit import Visit
@@ -57,7 +58,7 @@ class Job(Desk):
         if self.memory:
             self.memory.begin(backlog, self._source.columns)
             self.add(self.memory.rows())
-        await self._team.start(backlog.unfinished, hosts=backlog.start())
+        await self._team.start(backlog.unfinished, *backlog.start())
         self._ask_for_refill()
 
     def _announce(self, columns: tuple[str, ...], total: int) -> None:
@@ -96,6 +97,12 @@ class Job(Desk):
         if self.memory:
             visit.remembered, visit.validators = True, self.memory.validators(entry)
         return visit
+
+    async def extract(self, *arguments: Any) -> Page:
+        if self._team.extractors:
+            extractor = min(self._team.extractors, key=lambda each: len(each.waiting))
+            return await extractor.extract(*arguments)
+        return await super().extract(*arguments)
 
     def on_done(self, visit: Visit) -> None:
         self._entry_done(visit.entry.line)

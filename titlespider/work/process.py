@@ -2,23 +2,19 @@
 
 import asyncio
 import logging
-import os
-import socket
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 
 from titlespider.errors import UserError
 from titlespider.failures import NoPage
 from titlespider.items import Outcome
 from titlespider.visit import Visit
-from titlespider.work.messages import READ_BUFFER, Report, frame, receive
+from titlespider.work.link import Link, child
+from titlespider.work.messages import Report
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_TO_CLOSE = 3
 _MAX_FALSE_STARTS = 3
 _CRASHED = NoPage(Outcome.UNREADABLE, "Reading this page crashed the program.")
 
@@ -31,7 +27,7 @@ class ProcessPart:
         self._on_report = on_report
         self._waiting: deque[Visit] = deque()
         self._sent: dict[int, Visit] = {}
-        self._writer: asyncio.StreamWriter | None = None
+        self._link: Link | None = None
         self._closing = False
         self._flush_due = False
         # After a death: what the worker held, and how many of them go to the next one at a time.
@@ -46,12 +42,12 @@ class ProcessPart:
 
     def _flush(self) -> None:
         self._flush_due = False
-        if self._writer is None or self._writer.is_closing() or self._closing:
+        if self._link is None:
             return
         room = (self._at_a_time if self._suspects else sys.maxsize) - len(self._sent)
         if visits := [self._waiting.popleft() for _ in range(min(room, len(self._waiting)))]:
             self._sent.update((visit.entry.line, visit) for visit in visits)
-            self._writer.write(frame(visits))
+            self._link.send(visits)
 
     async def run(self) -> None:
         false_starts = 0
@@ -70,27 +66,16 @@ class ProcessPart:
 
     async def _run_worker(self) -> Report | None:
         """Its last report."""
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = _spawn(theirs)
         last = None
-        try:
-            assert process.stdin
-            with suppress(BrokenPipeError), process.stdin:
-                process.stdin.write(self._setup)
-            reader, self._writer = await asyncio.open_connection(sock=ours, limit=READ_BUFFER)
+        async with child("titlespider.work.worker", self._setup) as link:
+            self._link = link
             self._flush()
             if self._closing:
                 self.close()
-            while report := await receive(reader):
+            while report := await link.receive():
                 last = report
                 self._take(report)
-            await asyncio.to_thread(_await_exit, process)
-        finally:
-            if self._writer:
-                self._writer.close()
-            process.kill()
-            process.wait()
+            self._link = None
         return last
 
     def _take(self, report: Report) -> None:
@@ -116,21 +101,5 @@ class ProcessPart:
     def close(self) -> None:
         """The worker sends its stats and exits, and then `run` returns."""
         self._closing = True
-        if self._writer and not self._writer.is_closing():
-            self._writer.write_eof()
-
-
-def _spawn(link: socket.socket) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "titlespider.work.worker", str(link.fileno())],
-        stdin=subprocess.PIPE,
-        pass_fds=[link.fileno()],
-        # The same imports as here, be they from scrapyd's egg or the user's folder.
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(path or os.curdir for path in sys.path)},
-        start_new_session=True,  # Ctrl-C is for the main process, which stops its workers
-    )
-
-
-def _await_exit(process: subprocess.Popen[bytes]) -> None:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(_SECONDS_TO_CLOSE)
+        if self._link:
+            self._link.stop_sending()

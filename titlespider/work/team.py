@@ -15,6 +15,7 @@ from titlespider.arguments import Arguments
 from titlespider.errors import UserError
 from titlespider.visit import Visit
 from titlespider.work.backlog import Allowance
+from titlespider.work.extractor import Extractor
 from titlespider.work.messages import Report, Setup
 from titlespider.work.process import ProcessPart
 from titlespider.work.split import part_of
@@ -26,6 +27,9 @@ logger = logging.getLogger(__name__)
 
 # A worker takes as long to start as this many pages take to read.
 _ENTRIES_FOR_A_WORKER = 750
+_MOST = 0.7
+# More would wait for the process that fetches.
+_MAX_EXTRACTORS = 3
 _HOSTS_FOR_A_PART = 1000
 _ENTRIES_FOR_A_PART = 2000
 _SECONDS_TO_CLOSE = 5
@@ -54,12 +58,21 @@ class Team:
         self._cluster: Cluster | None = None
         self._running: list[asyncio.Task[None]] = []
         self.parts: list[Part] = []
+        self.extractors: list[Extractor] = []
 
-    async def start(self, entries: int, hosts: int) -> None:
+    @property
+    def _members(self) -> list[Part | Extractor]:
+        return [*self.parts, *self.extractors]
+
+    async def start(self, entries: int, hosts: int, biggest: int) -> None:
         if self._arguments.cluster and entries:
             cluster = self._cluster = await _connect(self._arguments.cluster)
             count = self._arguments.workers or cluster.threads
             self.parts = [cluster.part(setup, self._on_report) for setup in self._setups(count, 1)]
+        elif not self._arguments.workers and biggest > _MOST * entries:
+            # One process must do that host's fetching, to keep its limits; others can parse.
+            spare = min(self._count_workers(entries) - 1, _MAX_EXTRACTORS)
+            self.extractors = [Extractor() for _ in range(spare)]
         elif (count := self._count_workers(entries, hosts)) > 1:
             try:
                 setups = self._setups(count, sharing=count)
@@ -68,7 +81,7 @@ class Team:
                     raise
             else:
                 self.parts = [ProcessPart(setup, self._on_report) for setup in setups]
-        self._running = [asyncio.create_task(self._run(part)) for part in self.parts]
+        self._running = [asyncio.create_task(self._run(part)) for part in self._members]
         self._crawler.stats.set_value("titlespider/workers", len(self.parts) or 1)
         size = max(len(self.parts), 1)
         least = 2 * self._crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
@@ -78,7 +91,7 @@ class Team:
             _HOSTS_FOR_A_PART * size, _ENTRIES_FOR_A_PART * size, least, most
         )
 
-    def _count_workers(self, entries: int, hosts: int) -> int:
+    def _count_workers(self, entries: int, hosts: int = sys.maxsize) -> int:
         if sys.platform == "win32":  # a socket cannot be handed to a child there
             return 1
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -105,7 +118,7 @@ class Team:
             raise UserError("Workers need every component in a module that they can import.")
         return setups
 
-    async def _run(self, part: Part) -> None:
+    async def _run(self, part: Part | Extractor) -> None:
         try:
             await part.run()
         except Exception as error:
@@ -128,7 +141,7 @@ class Team:
             self._on_rows(report)
 
     async def close(self) -> None:
-        for part in self.parts:
+        for part in self._members:
             part.close()
         if self._running:
             await asyncio.wait(self._running, timeout=_SECONDS_TO_CLOSE)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import pickle
 import signal
-import socket
 import sys
 from collections.abc import AsyncIterator
 from time import monotonic
@@ -21,7 +20,8 @@ from titlespider.configure import replace
 from titlespider.scheduler import HostScheduler
 from titlespider.visit import VISIT, Visit
 from titlespider.work.desk import INTERRUPTED, Desk
-from titlespider.work.messages import READ_BUFFER, Report, Setup, frame, receive
+from titlespider.work.link import Link
+from titlespider.work.messages import Report, Setup
 from titlespider.work.split import part_of
 
 # Rows are sent together, since a message costs the main process more than a row does.
@@ -30,11 +30,10 @@ _SECONDS_TO_CLOSE = 10
 
 
 class Assignment(Desk):
-    def __init__(self, crawler: Crawler, link: socket.socket, setup: Setup) -> None:
+    def __init__(self, crawler: Crawler, setup: Setup) -> None:
         super().__init__(crawler)
-        self._link = link
         self._setup = setup
-        self._writer: asyncio.StreamWriter | None = None
+        self._link: Link | None = None
         self._report: Report | None = None
         crawler.signals.connect(self._move_if_foreign, signals.request_scheduled)
         crawler.signals.connect(self._note_what_is_owed, signals.spider_closed)
@@ -45,22 +44,17 @@ class Assignment(Desk):
         """The report that will be sent next."""
         if self._report is None:
             self._report = Report()
-            if self._writer:
+            if self._link:
                 asyncio.get_running_loop().call_later(_SEND_AFTER, self._send)
         return self._report
 
     async def open(self) -> None:
-        await self._connect()
-        self._listener = asyncio.create_task(self._listen())
-
-    async def _connect(self) -> None:
-        self._reader, self._writer = await asyncio.open_connection(
-            sock=self._link, limit=READ_BUFFER
-        )
+        self._link = await Link.to_parent()
         self._send()  # even if empty: it says that this worker could start
+        self._listener = asyncio.create_task(self._listen(self._link))
 
-    async def _listen(self) -> None:
-        while (visits := await receive(self._reader)) is not None:
+    async def _listen(self, link: Link) -> None:
+        while visits := await link.receive():
             self.add(visits)
         # The main process is done or dead, and a worker never outlives it for long.
         signal.alarm(_SECONDS_TO_CLOSE)
@@ -75,8 +69,8 @@ class Assignment(Desk):
 
     def _send(self) -> None:
         report, self._report = self._report or Report(), None
-        if self._writer and not self._writer.is_closing():
-            self._writer.write(frame(report))
+        if self._link:
+            self._link.send(report)
 
     def _move_if_foreign(self, request: Request) -> None:
         """A redirect goes to the part that has its host, which alone can keep the host's limits."""
@@ -101,13 +95,10 @@ class Assignment(Desk):
         self._owed = max([0, *(pace.not_before - monotonic() for pace in paces)])
 
     async def _say_goodbye(self) -> None:
-        if self._writer is None:
-            await self._connect()
-        assert self._writer
+        self._link = self._link or await Link.to_parent()
         self.report.stats, self.report.owed = dict(self.crawler.stats.get_stats()), self._owed
         self._send()
-        self._writer.close()
-        await asyncio.gather(self._writer.wait_closed(), return_exceptions=True)
+        await self._link.close()
 
 
 class Outbox:
@@ -158,13 +149,12 @@ def _leave_output_to_main(settings: Settings) -> None:
 
 def main() -> None:
     setup: Setup = pickle.load(sys.stdin.buffer)
-    link = socket.socket(fileno=int(sys.argv[1]))
     settings = Settings()
     settings.setdict({**setup.settings, "LOG_INSTALL_ROOT_HANDLER": False}, "project")
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(setup.spider)
     _leave_output_to_main(crawler.settings)
-    desk = Assignment(crawler, link, setup)
+    desk = Assignment(crawler, setup)
     logging.root.setLevel(settings["LOG_LEVEL"])
     logging.root.addHandler(_LogForwarder(desk, settings["LOG_LEVEL"]))
     crawl = process.crawl(crawler, _desk=desk, **setup.arguments)
