@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings
+from scrapy.utils.conf import closest_scrapy_cfg
 
 from titlespider import settings as defaults
 from titlespider.arguments import Arguments
@@ -54,6 +55,14 @@ def fit_open_files(settings: BaseSettings) -> None:
     share = max(1, (limit - _SPARE_FILES) // 4) if limit > 0 else sys.maxsize
     for name in ("CONCURRENT_REQUESTS", "TITLESPIDER_KEPT_CONNECTIONS"):
         replace(settings, name, min(settings.getint(name) or share, share))
+
+
+def place_cache(settings: BaseSettings) -> None:
+    """Without a scrapy.cfg to put it beside, Scrapy would switch the HTTP cache off."""
+    if settings.getbool("HTTPCACHE_ENABLED") and not closest_scrapy_cfg():
+        replace(
+            settings, "HTTPCACHE_DIR", str(Path(".scrapy", settings["HTTPCACHE_DIR"]).absolute())
+        )
 
 
 def take_job_folder(settings: BaseSettings) -> Path | None:

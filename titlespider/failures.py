@@ -49,9 +49,10 @@ _CERTIFICATE_FAULTS = {
     "local issuer": "comes from an unknown authority, or its chain is incomplete",
 }
 _UNSENT = (pycurl.E_COULDNT_CONNECT, pycurl.E_COULDNT_RESOLVE_PROXY, pycurl.E_INTERFACE_FAILED)
-NO_ANSWER = "The site did not answer in time."
+_NO_ANSWER = "The site did not answer in time."
 _NO_SUCH_HOST = "No site has this name; check the spelling of the address."
 _NO_CONNECTION = "The site refused the connection or could not be reached."
+_NO_HTTPS = "No secure connection could be made; the site has no https, or an outdated kind."
 _HUNG_UP = "The site closed the connection without sending a page."
 
 
@@ -68,18 +69,18 @@ def of_status(status: int) -> NoPage:
 def of_curl(error: pycurl.error, *, connected: bool, proxied: bool) -> NoPage:
     code, message = error.args[0], str(error.args[-1]).lower()
     if code == pycurl.E_OPERATION_TIMEDOUT:
-        detail = NO_ANSWER if connected else "The site did not accept a connection in time."
+        detail = _NO_ANSWER if connected else "The site did not accept a connection in time."
         return NoPage(Outcome.TIMEOUT, detail, unreached=not connected)
     if code == pycurl.E_PEER_FAILED_VERIFICATION:
         faults = (fault for words, fault in _CERTIFICATE_FAULTS.items() if words in message)
         detail = f"The site's security certificate {next(faults, 'cannot be trusted')}."
         return NoPage(Outcome.TLS_ERROR, detail, unreached=True)
+    if code == pycurl.E_SSL_CACERT_BADFILE:
+        detail = "No certificate can be checked, because the file in SSL_CERT_FILE is unreadable."
+        return NoPage(Outcome.TLS_ERROR, detail, unreached=True)
     if code == pycurl.E_SSL_CONNECT_ERROR:
-        detail = "No secure connection could be made; the site may not support https, or only"
         cut_off = "reset" in message or "eof" in message
-        return NoPage(
-            Outcome.TLS_ERROR, f"{detail} an outdated kind.", passing=cut_off, unreached=True
-        )
+        return NoPage(Outcome.TLS_ERROR, _NO_HTTPS, passing=cut_off, unreached=True)
     if code == pycurl.E_COULDNT_RESOLVE_HOST:
         return NoPage(Outcome.DNS_ERROR, _NO_SUCH_HOST, unreached=True)
     if code == pycurl.E_URL_MALFORMAT:
@@ -105,7 +106,7 @@ def of_exception(error: BaseException) -> NoPage:
         case socket.gaierror() | exceptions.CannotResolveHostError():
             return NoPage(Outcome.DNS_ERROR, _NO_SUCH_HOST, unreached=True)
         case TimeoutError() | exceptions.DownloadTimeoutError():
-            return NoPage(Outcome.TIMEOUT, NO_ANSWER)
+            return NoPage(Outcome.TIMEOUT, _NO_ANSWER)
         case exceptions.DownloadConnectionRefusedError():
             return NoPage(Outcome.CONNECTION_ERROR, _NO_CONNECTION, passing=True, unreached=True)
         case ConnectionError() | exceptions.DownloadFailedError():

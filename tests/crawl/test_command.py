@@ -57,6 +57,7 @@ def test_short_forms(short, full):
         ({"urls": "missing.txt"}, "missing.txt"),
         ({"urls": ["# nothing"]}, "empty"),
         ({"urls": ["a.test"], "txt": "all"}, "text="),
+        ({"urls": ["a.test"], "settings": ["DOWNLOAD_TIMEOUT=soon"]}, "takes a number"),
         ({"urls": "out.jsonl"}, "also the list"),
         ({"urls_from": "http://nowhere.test/list"}, "no site has this name"),
         ({"urls": ["a.test"], "output": ("-O", "out.jsonl", "-O", "urls.txt/x.csv")}, "x.csv"),

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.crawl.command import component
-from tests.crawl.sites import named_by_path, page, redirect, reply
+from tests.crawl.sites import after, named_by_path, page, redirect, reply
 
 
 def test_repeats_long_urls_and_bad_lines(serve, crawl):
@@ -48,11 +48,17 @@ def test_a_failing_pipeline_fails_the_run(serve, crawl):
     assert "not every row was written" in result.stderr.splitlines()[-1]
 
 
+def test_time_lost_in_a_pipeline_is_no_timeout(serve, crawl):
+    quick, slower = serve(page("Quick")), serve(after(0.5, page("Slower")))
+    settings = [component("ITEM_PIPELINES", "Stall", 300), "DOWNLOAD_TIMEOUT=1.5", "RETRY_TIMES=0"]
+    assert crawl([quick.url, slower.url], settings=settings).column("title") == ["Quick", "Slower"]
+
+
 def test_http_cache_serves_a_second_crawl(serve, crawl):
     routes = {"/cut": page("Cut", length=999), "/moved": redirect("/0"), "*": named_by_path}
     site = serve({"/pdf": reply(b"%PDF-1.4", kind="application/pdf"), **routes})
     urls = [f"{site.url}/{path}" for path in ("moved", "pdf", "cut")]
-    settings = ["HTTPCACHE_ENABLED=1", f"HTTPCACHE_DIR={crawl.folder}/cache"]
+    settings = ["HTTPCACHE_ENABLED=1"]
     crawl(urls, settings=settings, text="none")
     again = crawl(urls, settings=settings)
     assert again.column("text") == ["Some words.", None, "Some words."]

@@ -100,6 +100,7 @@ CASES = {
     "refresh to an app": (refresh("0; url=app://open"), {"title": "Old"}),
     "robots refuses us": ({"/robots.txt": reply("User-agent: titlespider\nDisallow: /", kind="text/plain"), "/": reply(SMALL)}, {"outcome": "robots_denied"}),
     "robots refuses the target": ({"/robots.txt": reply("User-agent: *\nDisallow: /there", kind=None), "/": redirect("/there"), **TARGET}, {"outcome": "robots_denied"}),
+    "robots for browsers": ({"/robots.txt": reply("User-agent: Mozilla\nAllow: /\n\nUser-agent: *\nDisallow: /")}, {"outcome": "robots_denied"}),
     "robots moved": ({"/robots.txt": redirect("/rules"), "/rules": reply("User-agent: *\nDisallow: /"), "/": reply(SMALL)}, {"outcome": "robots_denied"}),
     "robots fails": ({"/robots.txt": reply("User-agent: *\nDisallow: /", 500), "/": reply(SMALL)}, WHOLE),
     "robots hangs": ({"/robots.txt": silence, "/": reply(SMALL)}, WHOLE),

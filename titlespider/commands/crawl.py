@@ -4,10 +4,12 @@ import argparse
 import gc
 import logging
 import sys
+from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
+from scrapy.settings import Settings
 
 from titlespider.abort import FAILURE_STAT
 from titlespider.errors import UserError
@@ -17,10 +19,26 @@ from titlespider.work.desk import INTERRUPTED
 logger = logging.getLogger(__name__)
 
 
+def _check_values(settings: Settings, usual: dict[str, Any]) -> None:
+    """A switch or a number must stay one, or it would fail later, and less clearly."""
+    for name, value in usual.items():
+        try:
+            if isinstance(value, bool):
+                settings.getbool(name)
+            elif isinstance(value, int | float):
+                settings.getfloat(name)
+        except ValueError:
+            kind = "True or False" if isinstance(value, bool) else "a number"
+            raise UsageError(f"{name} cannot be {settings[name]!r}; it takes {kind}") from None
+
+
 class Command(crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings
+        usual = {name: self.settings[name] for name in self.settings}
         try:
             super().process_options(args, opts)
+            _check_values(self.settings, usual)
         except UsageError as error:
             sys.exit(printable(f"{str(error).rstrip('.')}."))
 

@@ -2,7 +2,9 @@
 
 import asyncio
 import os
+import ssl
 from dataclasses import dataclass
+from functools import cache
 from urllib.request import getproxies, proxy_bypass
 
 import certifi
@@ -18,6 +20,7 @@ from titlespider.downloads import lenient
 from titlespider.downloads.addresses import Address, address_without_lookup, as_address, permitted
 from titlespider.downloads.compression import ACCEPT_ENCODING
 from titlespider.downloads.resolver import resolve
+from titlespider.downloads.stalls import Stalls
 from titlespider.downloads.transfer import Transfer
 from titlespider.failures import NoPage
 from titlespider.threads import in_own_thread
@@ -25,6 +28,7 @@ from titlespider.threads import in_own_thread
 # Request meta keys: reach public addresses only; give up after this many seconds without a byte.
 PUBLIC_ONLY = "public_only"
 MAX_SILENCE = "max_silence"
+_TRIES_WHILE_STALLED = 5
 
 
 @dataclass(slots=True)
@@ -71,6 +75,7 @@ class CurlHandler(BaseDownloadHandler):
         self._public_only = settings.getbool("TITLESPIDER_PUBLIC_ONLY")
         self._proxies = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
         self._idle: list[pycurl.Curl] = []
+        self._stalls = Stalls()
         self._multi = pycurl.AsyncCurlMulti()
         self._multi.setopt(pycurl.M_MAXCONNECTS, settings.getint("TITLESPIDER_KEPT_CONNECTIONS"))
 
@@ -80,8 +85,12 @@ class CurlHandler(BaseDownloadHandler):
         route = await self._route(request, timeout)
         clock = asyncio.get_running_loop().time
         started = clock()
-        transfer = Transfer(self.crawler, request, limit)
-        error: Exception | None = await self._fetch(request, route, transfer, timeout)
+        for _ in range(_TRIES_WHILE_STALLED):
+            stalled, transfer = self._stalls.seconds, Transfer(self.crawler, request, limit)
+            error: Exception | None = await self._fetch(request, route, transfer, timeout)
+            timed_out = error and error.args[0] == pycurl.E_OPERATION_TIMEDOUT
+            if not timed_out or self._stalls.seconds - stalled < timeout / 3:
+                break
         if isinstance(error, pycurl.error) and not transfer.stopped and lenient.is_refusal(error):
             transfer = Transfer(self.crawler, request, limit)
             error = await self._fetch_leniently(request, route, transfer, timeout)
@@ -165,7 +174,7 @@ class CurlHandler(BaseDownloadHandler):
         curl.setopt(pycurl.NOPROXY, "")  # _route has applied no_proxy already
         curl.setopt(pycurl.BUFFERSIZE, 64 * 1024)
         curl.setopt(pycurl.LOW_SPEED_LIMIT, 1)
-        authorities = os.environ.get("SSL_CERT_FILE") or certifi.where()
+        authorities = os.environ.get("SSL_CERT_FILE") or _usual_authorities()
         curl.setopt(pycurl.CAINFO, authorities)
         curl.setopt(pycurl.PROXY_CAINFO, authorities)
         # With a folder of authorities as well, libcurl reloads the file for every handshake.
@@ -178,7 +187,14 @@ class CurlHandler(BaseDownloadHandler):
         return curl
 
     async def close(self) -> None:
+        self._stalls.close()
         await self._multi.aclose()
+
+
+@cache
+def _usual_authorities() -> str:
+    """The system's file where there is one, since a company adds its own authority to that."""
+    return ssl.get_default_verify_paths().cafile or certifi.where()
 
 
 def _port(request: Request) -> int:

@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from ipaddress import ip_address
 
@@ -30,10 +31,9 @@ async def resolve(host: str, port: int, timeout: float) -> list[Address]:
     answer = _known.get(host)
     if answer is None or (answer.done() and answer.exception()):
         answer = _known[host] = in_own_thread(partial(_look_up, host, port))
-    if answer.done():
-        return answer.result()
-    try:
-        return await asyncio.wait_for(asyncio.wrap_future(answer), timeout)
-    except TimeoutError:
-        detail = "Looking up the site's name took too long."
-        raise NoPage(Outcome.DNS_ERROR, detail, unreached=True) from None
+    if not answer.done():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.wrap_future(answer), timeout)
+    if not answer.done():
+        raise NoPage(Outcome.DNS_ERROR, "Looking up the site's name took too long.", unreached=True)
+    return answer.result()

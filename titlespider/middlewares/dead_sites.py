@@ -36,7 +36,8 @@ class _Site:
     dead_until: float = 0
 
     def give_up(self, failure: NoPage) -> None:
-        self.failure, self.dead_until = failure.again(), monotonic() + _LEFT_ALONE_FOR
+        self.failure = NoPage(failure.outcome, failure.detail, unreached=failure.unreached)
+        self.dead_until = monotonic() + _LEFT_ALONE_FOR
 
 
 class DeadSites(Component):
@@ -57,7 +58,6 @@ class DeadSites(Component):
         site = self._site(request)
         if site.failure and monotonic() < site.dead_until:
             self.crawler.stats.inc_value("titlespider/dead_site_skips")
-            request.meta["dont_retry"] = True
             raise site.failure.again()
 
     def process_response(self, request: Request, response: Response) -> Response:

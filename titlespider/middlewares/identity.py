@@ -20,6 +20,8 @@ class Identity(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._cookies = crawler.settings.getbool("COOKIES_ENABLED")
+        # The HTTP cache would keep a 304, and give it to a crawl that has no page to go with it.
+        self._conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
 
     def process_request(self, request: Request) -> None:
         visit, headers = Visit.of(request), request.headers
@@ -29,7 +31,7 @@ class Identity(Component):
             headers[b"Authorization"] = basic_auth_header(*login, encoding="utf-8")
         if visit.set_cookies and (cookies := cookies_for(request.url, visit.set_cookies)):
             headers[b"Cookie"] = b"; ".join(filter(None, [own.get(b"Cookie"), cookies]))
-        if visit.validators and visit.validators.url == request.url:
+        if self._conditional and visit.validators and visit.validators.url == request.url:
             values = visit.validators.etag, visit.validators.last_modified
             for name, value in zip(CONDITIONS, values, strict=True):
                 if value:

@@ -88,6 +88,8 @@ class Redirects(Component):
         visit.content_type = None
         onward = request.replace(url=visit.url)
         onward.meta["redirect_urls"] = list(visit.redirects)
+        if visit.url in visit.redirects:  # now with a cookie, of which the cache knows nothing
+            onward.meta["dont_cache"] = True
         for name in (*SECRETS, *CONDITIONS):  # Identity adds those that the new URL may have
             onward.headers.pop(name, None)
         return onward

@@ -1,5 +1,7 @@
 """Second tries: over plain http for a URL listed without a scheme, and for what may pass."""
 
+from time import monotonic
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -9,7 +11,7 @@ from titlespider import failures
 from titlespider.component import Component
 from titlespider.failures import NoPage
 from titlespider.items import Note, Outcome
-from titlespider.scheduler import BACKOFF
+from titlespider.scheduler import BACKOFF, HostScheduler
 from titlespider.visit import Visit
 
 _FIRST_BACKOFF = 0.5
@@ -52,7 +54,12 @@ class Retry(Component):
         if not has_tries_left(request, self.crawler.settings):
             return None
         visit, retry = Visit.of(request), request.copy()
-        retry.meta[BACKOFF] = min(_FIRST_BACKOFF * 3**visit.retries, _MAX_BACKOFF)
+        backoff = min(_FIRST_BACKOFF * 3**visit.retries, _MAX_BACKOFF)
+        if visit.entry.line:
+            retry.meta[BACKOFF] = backoff
+        else:  # a list's download does not pass the scheduler, so it waits in the downloader
+            pace = HostScheduler.of(self.crawler).paces.get(visit.host)
+            retry.meta["delay"] = max(backoff, pace.not_before - monotonic() if pace else 0)
         retry.meta["dont_cache"] = True  # or the cache would answer with the failure just stored
         visit.retries += 1
         self.crawler.stats.inc_value("retry/count")

@@ -31,7 +31,9 @@ class Robots(Component):
         super().__init__(crawler)
         settings = crawler.settings
         self._parser = load_object(settings["ROBOTSTXT_PARSER"])
-        self._agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "titlespider"
+        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "titlespider"
+        # The name alone, or a group for "Mozilla" would be taken before the one for everybody.
+        self._agent = "titlespider" if "titlespider/" in agent else agent
         self._max_delay = settings.getfloat("TITLESPIDER_MAX_CRAWL_DELAY")
         # A site that accepts connections and never answers should not cost a second full wait.
         self._patience = max(1, round(settings.getfloat("DOWNLOAD_TIMEOUT") / 3))
