@@ -127,6 +127,7 @@ def test_a_label_left_over_from_before_utf8_is_overruled(name, codec, text):
         ("Ångström, Muñoz, Þór, Françoise", "cp1252"),
         ("Cre\u0300me, Viê\u0323t Nam, đươ\u0300ng phô\u0301", "cp1258"),
         ("Crème brûlée", "mac-roman"),
+        ("It’s <kbd>Ç<kbd>¢<kbd>Ó<kbd>Î<kbd>Ø<kbd>÷<kbd>Ñ<kbd>Þ<kbd>å – that’s all", "cp1252"),
     ],
 )
 def test_little_or_unusual_text_is_no_evidence_against_a_label(text, codec):

@@ -357,6 +357,10 @@ def _guesses(sample: bytes, url: str | None) -> list[str]:
     return [first, *list(dict.fromkeys(others))[:3]]
 
 
+def _is_latin(text: str) -> bool:
+    return not re.search("[\u0300-\u1fff\u2e80-\ufffc]", text)
+
+
 def _choose_legacy(sample: bytes, labels: list[str], url: str | None) -> str:
     """The legacy encoding of `sample`: a label that holds, or else the best guess."""
     if not sample:
@@ -381,6 +385,10 @@ def _choose_legacy(sample: bytes, labels: list[str], url: str | None) -> str:
         return [a for a, b in zip(texts[name], texts[best], strict=False) if a != b]
 
     def holds(label: str) -> bool:
+        # A table of accented letters is full of faults, yet the first detector sees it is Latin.
+        latin = _is_latin(texts[label]) and size < len(sample) / 2
+        if latin and texts[label] == votes[0] and not _is_latin(texts[best]):
+            return True
         # Servers send ISO-8859-1 unasked, so it is given less benefit of the doubt.
         if fault[label] >= 2 * fault[best] + 4 - (label == WESTERN) - unanimous:
             # One character read differently is too little, unless both detectors object.

@@ -100,6 +100,8 @@ def _kind(char: str) -> str:
         return "x"
     if category[0] in "PZ" and char not in "§¶†‡‰":
         return "p" if char < "\u3000" else " "
+    if category[0] == "M" and "\u0590" < char < "\u2000":  # Vowel signs belong to their script.
+        return "o"
     if category[0] != "L":
         return " " if category[0] == "M" or char > "\u259f" else "s"
     script = unicodedata.name(char, "").partition(" ")[0]
