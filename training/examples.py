@@ -17,6 +17,7 @@ from training.labels import from_main_text, from_snippets
 from training.scores import content_type
 
 SNIPPET_WEIGHT = 0.17
+_COMMENTS = "#comments,.comments,.comments-area,.comment-list,.commentlist,.comment"
 _PROSE_TYPES = ("article", "documentation")
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
@@ -39,9 +40,13 @@ def make_examples(sample: Sample) -> list[Example]:
     examples = [_example(site, layout, hints, targets)]
     if sample.label.get("page_type") in _PROSE_TYPES:
         random = np.random.default_rng(zlib.crc32(sample.body))
-        for bare in (False, True):
+        is_main = targets > 0.5
+        comments = _comments(layout) & ~is_main
+        # Pages with readers' comments are few, and the hardest once the article is short.
+        commented = sum(len(layout.texts[n]) > 100 for n in np.flatnonzero(comments)) > 1
+        for bare in [False, True, True, True] if commented else [bool(random.integers(2))]:
             abridged = split_blocks(copy(body))
-            kept = _abridge(targets > 0.5, random, bare)
+            kept = _abridge(is_main, random, bare) | comments
             cut(abridged, kept)
             shorter = split_blocks(abridged.elements[0])
             # Where cutting has joined two blocks, the targets no longer fit.
@@ -57,7 +62,7 @@ def _abridge(is_main: Choice, random: np.random.Generator, bare: bool) -> Choice
     and teasers outweigh, and the plain page that is nearly all content.
     """
     main = np.flatnonzero(is_main)
-    length = random.integers(2 if bare else 4, 16)
+    length = random.integers(2, 9) if bare else random.integers(4, 16)
     start = random.integers(max(1, len(main) - length)) if bare else 0
     kept = ~is_main
     if bare:
@@ -65,6 +70,14 @@ def _abridge(is_main: Choice, random: np.random.Generator, bare: bool) -> Choice
         kept &= (random.random(len(kept)) < random.random() ** 2 * 20 / len(kept))[stretches]
     kept[main[start : start + length]] = True
     return kept
+
+
+def _comments(layout: Layout) -> Choice:
+    sections = set(layout.elements[0].select(_COMMENTS))
+    inside = np.zeros(len(layout.texts), bool)
+    for element, start, end in zip(layout.elements, layout.starts, layout.ends, strict=True):
+        inside[start:end] |= element in sections
+    return inside
 
 
 def _example(site: str, layout: Layout, hints: Hints, targets: Floats) -> Example:

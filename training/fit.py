@@ -30,6 +30,7 @@ WORD_DECAY = 0.5
 MIN_SITES = 20
 WORD_DROPOUT = 0.2
 NOISE = 0.1
+DROPOUT = 0.0
 F1_WEIGHT = 1.0
 
 
@@ -60,6 +61,13 @@ def fit(examples: list[Example], seed: int, epochs: int = EPOCHS) -> Model:
 
     for step, batch in enumerate(batches, 1):
         gradients = _zeros(weights)
+        # Dropout: this batch does without some of the inputs of each layer.
+        masks = {
+            name: (random.random((len(weights[name]), 1)) >= DROPOUT) / np.float32(1 - DROPOUT)
+            for name in weights
+            if name[-1].isdigit()
+        }
+        thinned = weights | {name: weights[name] * mask for name, mask in masks.items()}
         for example, graph, rows, owners in map(pages.__getitem__, batch):
             # Pages in other languages, or with generated class names, have no words that we know.
             hidden = random.random(len(vocabulary)) < WORD_DROPOUT
@@ -67,11 +75,12 @@ def fit(examples: list[Example], seed: int, epochs: int = EPOCHS) -> Model:
             hidden |= is_name & (random.random() < 0.1)
             shown = ~hidden[rows]
             _add_gradients(
-                gradients, weights, example, _jitter(graph, random), rows[shown], owners[shown]
+                gradients, thinned, example, _jitter(graph, random), rows[shown], owners[shown]
             )
         # AdamW, with a short warm-up and then a linear decline.
         rate = LEARNING_RATE * min(step / 100, 1 - step / len(batches))
         for name, gradient in gradients.items():
+            gradient *= masks.get(name, 1)
             momentum[name] += 0.1 * (gradient - momentum[name])
             variance[name] += 0.005 * (gradient * gradient - variance[name])
             weights[name] *= 1 - rate * (WORD_DECAY if name == "words" else DECAY)
@@ -94,7 +103,7 @@ def _initial_weights(sample: Features, words: int, random: np.random.Generator) 
     inputs = {"block": sample.blocks.shape[1], "group": sample.groups.shape[1]}
     for step in range(ROUNDS):
         inputs[f"group{step}"] = 2 * WIDTH
-        inputs[f"block{step}"] = (3 + len(WINDOWS)) * WIDTH
+        inputs[f"block{step}"] = (4 + len(WINDOWS)) * WIDTH
     weights = {
         "words": random.normal(0, 0.02, (words, WIDTH)),
         "score": random.normal(0, 0.05, (WIDTH, 1)),
@@ -158,10 +167,10 @@ def _add_gradients(
         d_inputs = back(f"group{step}", d_groups) @ weights[f"group{step}"].T
         d_groups += d_inputs[:, :width]
         d_means = np.concatenate([d_inputs[:, width:], d_windows.reshape(-1, width)]) * graph.scale
-        edges = _scatter(d_means, graph.starts, count + 1) - _scatter(
-            d_means, graph.ends, count + 1
-        )
-        d_blocks = d_blocks + d_own + edges.cumsum(0)[:-1] * graph.mass
+        edges = _scatter(d_means, graph.starts, 2 * count + 1)
+        edges -= _scatter(d_means, graph.ends, 2 * count + 1)
+        d_ordered = running_sum(edges)[1:-1] * graph.mass
+        d_blocks = d_blocks + d_own + _scatter(d_ordered, graph.order, count)
     d_group_bags = back("group", d_groups)
     d_bags = np.concatenate([back("block", d_blocks), d_group_bags])
     d_bags /= np.sqrt(np.bincount(owners, minlength=len(d_bags)) + 1)[:, None]

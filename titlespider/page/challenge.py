@@ -75,6 +75,7 @@ _PHRASE = re.compile(
 _TITLE_SOURCE = re.compile(r"<title[^<>]*+>([^<]*)")
 _WAITING = re.compile(r"\W*(?:loading|please wait)?\W*")
 _MOUNTS = "#root,#app,#__next,#__nuxt,#___gatsby,#svelte,#q-app,#react-root,app-root,[ng-app]"
+_MEDIA = ":not(noscript) > :is(img,iframe,frame,video,audio,embed,object)"
 _SCRIPTS = 'script:not([type*="json" i],[type*="template" i])'
 
 
@@ -135,9 +136,7 @@ def is_shell(document: Document, body: Element, text: str) -> bool:
         return False
     if mount := document.select_one(_MOUNTS):
         return _WAITING.fullmatch(clean_line(mount.text).lower()) is not None
-    return _WAITING.fullmatch(text.lower()) is not None and not body.select_one(
-        ":not(noscript) > img"
-    )
+    return _WAITING.fullmatch(text.lower()) is not None and not document.select_one(_MEDIA)
 
 
 def _marked(source: str) -> str | None:

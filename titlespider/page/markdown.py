@@ -31,6 +31,8 @@ def render_markdown(root: Element, base: str) -> str:
     around_blocks = _ancestors(
         [each for each in root.iter_elements(BLOCKS - {"br"}) if each in with_text]
     )
+    if not with_text:
+        return ""
     tables, preformatted = [], []
     depths: dict[Node | None, int] = {}
     for element in list(root.iter_elements()):

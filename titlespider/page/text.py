@@ -4,7 +4,7 @@ The parser's own renderer is fast, but draws bullets and grids, knows only some 
 misses the end of a block inside an inline element. So the tree is first reduced to plain blocks.
 """
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 # Blocks that the renderer treats as we want, the commonest first.
 _PLAIN_BLOCKS = (
@@ -61,13 +61,19 @@ def spell_out_breaks(preformatted: list[Element]) -> None:
             for block in (pre, *pre.iter_elements("pre")):
                 block.tag = "div"
             continue
+        for line_break in pre.select("br,hr"):
+            line_break.replace_with(Text("\n"))
+        blocks = [block for block in blocks if block.tag not in ("br", "hr")]
+        for block in reversed(blocks):
+            if not _ends_line(block):
+                block.append(Text("\n"))
         for block in blocks:
             before = block.previous_sibling
-            if block.tag != "br" and before and not _ends_line(before):
+            if before and not _ends_line(before):
                 block.insert_before(Text("\n"))
-            if not _ends_line(block[-1] if len(block) else None):
-                block.insert_after(Text("\n"))
 
 
-def _ends_line(node: object) -> bool:
+def _ends_line(node: Node) -> bool:
+    while len(node):
+        node = node[-1]
     return isinstance(node, Text) and node.data.endswith("\n")

@@ -5,11 +5,12 @@ import re
 
 from turbohtml import Document, Element, Namespace, Node, parse
 
-# The content of a frame or a media element is a fallback for browsers without them.
 _UNSEEN = (
-    "script", "style", "svg", "title", "template", "iframe", "noframes", "noembed", "video",
-    "audio", "datalist", "rp", "annotation", "annotation-xml", "applet[inert]",
+    "script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp",
+    "annotation", "annotation-xml", "applet[inert]",
 )  # fmt: skip
+# These are shown, but their content is a fallback for browsers without them.
+_EMBEDS = ("iframe", "video", "audio")
 _UNSEEN_SELECTOR = ",".join(_UNSEEN)
 _SHADOW_ROOTS = 'template[shadowrootmode]:is([shadowrootmode="open" i],[shadowrootmode="closed" i])'
 
@@ -21,8 +22,10 @@ _XML_SYNTAX = re.compile(
     re.DOTALL,
 )
 _HUGE_TAG_COUNT = 40_000
+_HUGE_TAGS_TIMES_SIZE = 30_000_000_000
+_LONG_TAG = 4096
 _COSTLY = re.compile(
-    r"<(/?)([bisu]|big|code|em|font|nobr|small|strike|strong|tt|template)(?=[\s/>])"
+    r"<(/?)([abisu]|big|code|em|font|nobr|small|strike|strong|tt|template)(?=[\s/>])"
     r"""((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)(?:>|\Z)"""
     r"|<(title|textarea|xmp)[\s>].*?(?:</\4|\Z)",
     re.DOTALL | re.IGNORECASE,
@@ -58,8 +61,12 @@ def visible_body(document: Document) -> Element:
     body = document.select_one("body")
     if body is None:
         return Element("body")
+    # One search for each tag is answered from an index, as long as the tree is unchanged.
+    embeds = [embed for tag in _EMBEDS for embed in document.select(tag)]
     if templates := document.select(_SHADOW_ROOTS):
         _show_shadow_roots(document, templates)
+    for embed in embeds:
+        embed.clear()
     return body.remove(_UNSEEN_SELECTOR)
 
 
@@ -68,18 +75,20 @@ def _parse(text: str) -> Document:
 
 
 def _is_huge(text: str) -> bool:
-    """A sample spares most pages the count."""
-    return text[::97].count("<") * 97 > _HUGE_TAG_COUNT / 2 and text.count("<") > _HUGE_TAG_COUNT
+    limit = min(_HUGE_TAG_COUNT, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
+    # A sample spares most pages the count.
+    return text[::97].count("<") * 97 > limit / 2 and text.count("<") > limit
 
 
 def _defuse(match: re.Match[str]) -> str:
     """Respell the two kinds of tag that can cost the parser more than linear time or memory.
 
-    Every unclosed formatting element is reopened in every later block; none adds text, so they go.
+    Every unclosed formatting element is reopened in every later block; none adds text, so they go,
+    but for links of ordinary size, of which only one is ever open.
     A deep template is quadratic in its children; an <applet> encloses its content as firmly.
     """
     slash, tag, attributes, _ = match.groups()
-    if tag is None:
+    if tag is None or (tag in "aA" and len(attributes) < _LONG_TAG):
         return match[0]
     if tag.lower() != "template":
         return ""

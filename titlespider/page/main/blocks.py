@@ -19,7 +19,7 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
 
 # Text past this many nodes is kept unjudged, which bounds time and memory.
-MAX_NODES = 100_000
+MAX_NODES = 60_000
 
 # Old pages put the menu and the text in two cells of one row.
 _LAYOUT_CELLS = "td:has(> br, > * > br)"

@@ -51,6 +51,8 @@ class Features:
     """The blocks of each group. Groups are in document order, and the first is the whole page."""
     parents: Ints
     """The smallest group around each block."""
+    peers: Ints
+    """The same number for blocks with the same ancestry."""
     words: list[str]
     owners: Ints
     """The node of each word."""
@@ -134,6 +136,7 @@ def describe(layout: Layout, hints: Hints) -> Features:
         starts,
         ends,
         parents,
+        peers,
         list(chain.from_iterable(bags)),
         np.repeat(nodes, list(map(len, bags))),
     )

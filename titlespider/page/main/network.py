@@ -63,12 +63,14 @@ class Graph:
     """Who reads whom. Every reading is a sum over a range, and so takes linear time."""
 
     features: Features
+    order: Ints
+    """Every block in document order, and then again with peers together."""
     mass: Floats
-    """The weight of each block in a mean."""
+    """The weight of each of those in a mean."""
     starts: Ints
     ends: Ints
     scale: Floats
-    """With `starts` and `ends`: the ranges to average, the groups and then each block's windows."""
+    """The ranges of `order` to average: the groups, then each block's windows and its peers."""
     closing_order: Ints
     opened: Ints
     closed: Ints
@@ -77,19 +79,23 @@ class Graph:
     @classmethod
     def of(cls, features: Features) -> "Graph":
         index = np.arange(len(features.lengths))
-        windows = (index[:, None, None] + np.array(WINDOWS)).clip(0, len(index)).reshape(-1, 2)
-        starts = np.concatenate([features.starts, windows[:, 0]])
-        ends = np.concatenate([features.ends, windows[:, 1]])
-        mass = np.sqrt(features.lengths)[:, None]
+        windows = (index[:, None, None] + np.array(WINDOWS)).clip(0, len(index))
+        edges = len(index) + np.concatenate([[0], np.bincount(features.peers).cumsum()])
+        peers = edges[features.peers[:, None, None] + [0, 1]]
+        ranges = np.concatenate([windows, peers], 1).reshape(-1, 2)
+        starts = np.concatenate([features.starts, ranges[:, 0]])
+        ends = np.concatenate([features.ends, ranges[:, 1]])
+        order = np.concatenate([index, features.peers.argsort(kind="stable")])
+        mass = np.sqrt(features.lengths)[order, None]
         total = np.concatenate([[[0]], mass.cumsum(0)], dtype=mass.dtype)
         scale = 1 / np.maximum(total[ends] - total[starts], 1)
-        order = features.ends.argsort(kind="stable")
+        closing = features.ends.argsort(kind="stable")
         opened = features.starts.searchsorted(index, "right")
-        closed = features.ends[order].searchsorted(index, "right")
-        return cls(features, mass, starts, ends, scale, order, opened, closed)
+        closed = features.ends[closing].searchsorted(index, "right")
+        return cls(features, order, mass, starts, ends, scale, closing, opened, closed)
 
     def means(self, blocks: Floats) -> Floats:
-        total = running_sum(blocks * self.mass)
+        total = running_sum(blocks.take(self.order, 0) * self.mass)
         return (total.take(self.ends, 0) - total.take(self.starts, 0)) * self.scale
 
     def ancestors(self, groups: Floats) -> Floats:

@@ -12,8 +12,9 @@ THRESHOLD = 0.42
 
 _MENUS = "nav,select,[role=navigation],[role=menu]"
 _MAX_MENUS = 100
-# With more characters than this for each item, indentation included, it is not just a menu.
+# The most characters that a menu has for each item: with its indentation, and in paragraphs.
 _MENU_ITEM_SIZE = 400
+_MENU_ITEM_PROSE = 20
 
 Choice = NDArray[np.bool_]
 
@@ -32,20 +33,15 @@ def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element
 
 def content_layout(body: Element) -> Layout | None:
     """The layout of the page without its menus, which are a third of all blocks."""
+    menus = filter(_is_only_a_menu, body.select(_MENUS)[:_MAX_MENUS])
     # A ruby reading would split the word that it annotates.
-    body.remove("rt")
-    emptied = []
-    for menu in reversed(body.select(_MENUS)[:_MAX_MENUS]):
-        # A menu that was never closed holds the rest of the page.
-        if menu.select_one("h1,main,article") is None:
-            items = len(menu.select("a,option,li"))
-            if len(menu.text) < _MENU_ITEM_SIZE * items:
-                emptied.append((menu, list(menu)))
-                menu.clear()
+    emptied = [(each, list(each)) for each in (*menus, *body.iter_elements("rt"))]
+    for element, _ in emptied:
+        element.clear()
     if layout := split_blocks(body):
         return layout
-    for menu, children in emptied:
-        menu.extend(children)
+    for element, children in emptied:
+        element.extend(children)
     return split_blocks(body)
 
 
@@ -54,12 +50,24 @@ def choose(scores: Floats) -> Choice:
     return scores >= min(THRESHOLD, scores.max() / 2)
 
 
+def _is_only_a_menu(menu: Element) -> bool:
+    """A menu that was never closed holds the rest of the page."""
+    items = len(menu.select("a,option,li"))
+    return (
+        menu.select_one("h1,main,article") is None
+        and len(menu.text) < _MENU_ITEM_SIZE * items
+        and sum(len(each.text.strip()) for each in menu.select("p")) < _MENU_ITEM_PROSE * items
+    )
+
+
 def _add_headline(layout: Layout, kept: Choice) -> None:
     headlines = np.flatnonzero([layout.tags[line] == "h1" for line in layout.lines.tolist()])
     # A standfirst or a byline may come before the headline, but most of the text does not.
     leading = headlines[kept.cumsum()[headlines] <= min(3, kept.sum() // 2)]
-    if len(leading) and not kept[headlines].any() and layout.link_shares[leading[-1]] < 1:
-        kept[leading[-1]] = True
+    if len(leading) and not kept[headlines].any():
+        headline = leading[-1]
+        # Far above the text, a heading that is all link is the site's name.
+        kept[headline] = layout.link_shares[headline] < 1 or kept[: headline + 5].any()
 
 
 def cut(layout: Layout, kept: Choice) -> None:
