@@ -3,7 +3,7 @@
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
-FAILURE_STAT = "titlespider/failure"
+from titlespider.stats import FAILURE_STAT
 
 
 def abort(crawler: Crawler, sentence: str) -> None:

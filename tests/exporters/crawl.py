@@ -9,10 +9,10 @@ from pathlib import Path
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 
-from titlespider.abort import FAILURE_STAT
 from titlespider.exporters import FORMATS
 from titlespider.extensions.feeds import Feeds, prepare_feeds
 from titlespider.items import FIELDS, Outcome, Row
+from titlespider.stats import FAILURE_STAT
 
 SETTINGS = {
     "TWISTED_REACTOR_ENABLED": False,

@@ -12,10 +12,10 @@ import pytest
 
 from tests.exporters.crawl import crawl, export, row, run_program
 from tests.exporters.readers import lines_of, read, read_csv
-from titlespider.abort import FAILURE_STAT
 from titlespider.errors import UserError
 from titlespider.exporters.csv import excel_cell
 from titlespider.items import FIELDS
+from titlespider.stats import FAILURE_STAT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 GZIP = ["scrapy.extensions.postprocessing.GzipPlugin"]

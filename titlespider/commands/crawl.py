@@ -11,9 +11,9 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
-from titlespider.abort import FAILURE_STAT
 from titlespider.errors import UserError
 from titlespider.extensions.summary import printable
+from titlespider.stats import FAILURE_STAT
 from titlespider.work.desk import INTERRUPTED
 
 logger = logging.getLogger(__name__)

@@ -3,9 +3,7 @@
 import asyncio
 import os
 import ssl
-from dataclasses import dataclass
 from functools import cache
-from urllib.request import getproxies, proxy_bypass
 
 import certifi
 import pycurl
@@ -13,54 +11,17 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.httpobj import urlparse_cached
 
-from titlespider import failures
 from titlespider.downloads import lenient
-from titlespider.downloads.addresses import Address, address_without_lookup, as_address, permitted
 from titlespider.downloads.compression import ACCEPT_ENCODING
-from titlespider.downloads.resolver import resolve
+from titlespider.downloads.routes import Route, Router
 from titlespider.downloads.stalls import Stalls
 from titlespider.downloads.transfer import Transfer
-from titlespider.failures import NoPage
 from titlespider.threads import in_own_thread
 
-# Request meta keys: reach public addresses only; give up after this many seconds without a byte.
-PUBLIC_ONLY = "public_only"
+# Request meta key: give up after this many seconds without a byte.
 MAX_SILENCE = "max_silence"
 _TRIES_WHILE_STALLED = 5
-
-
-@dataclass(slots=True)
-class Route:
-    """How one request reaches its site: through `proxy`, or straight to one of `addresses`."""
-
-    proxy: str
-    addresses: list[Address]
-    public_only: bool
-    connected_to: Address | None = None
-    connected: bool = False
-    refusal: NoPage | None = None
-
-    def on_connect(self, peer: str, *_: object) -> int:
-        """Judge the address really connected to, which for a reused connection may be another."""
-        self.connected = True
-        address = None if self.proxy else as_address(peer)
-        self.connected_to = address or next(iter(self.addresses), None)
-        try:
-            if address:
-                permitted([address], public_only=self.public_only)
-        except NoPage as refusal:
-            self.refusal = refusal
-            return pycurl.PREREQFUNC_ABORT
-        return pycurl.PREREQFUNC_OK
-
-    def failure(self, error: BaseException) -> NoPage:
-        if self.refusal:
-            return self.refusal
-        if isinstance(error, pycurl.error):
-            return failures.of_curl(error, connected=self.connected, proxied=bool(self.proxy))
-        return failures.of_exception(error)
 
 
 class CurlHandler(BaseDownloadHandler):
@@ -70,10 +31,8 @@ class CurlHandler(BaseDownloadHandler):
         super().__init__(crawler)
         settings = crawler.settings
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
-        self._dns_timeout = settings.getfloat("DNS_TIMEOUT")
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
-        self._public_only = settings.getbool("TITLESPIDER_PUBLIC_ONLY")
-        self._proxies = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
+        self._router = Router(settings)
         self._idle: list[pycurl.Curl] = []
         self._stalls = Stalls()
         self._multi = pycurl.AsyncCurlMulti()
@@ -82,7 +41,7 @@ class CurlHandler(BaseDownloadHandler):
     async def download_request(self, request: Request) -> Response:
         timeout = float(request.meta.get("download_timeout", self._timeout))
         limit = request.meta.get("download_maxsize", self._max_size) or 2**31
-        route = await self._route(request, timeout)
+        route = await self._router.route(request, timeout)
         clock = asyncio.get_running_loop().time
         started = clock()
         for _ in range(_TRIES_WHILE_STALLED):
@@ -103,19 +62,6 @@ class CurlHandler(BaseDownloadHandler):
             raise route.failure(error) from None
         transfer.address = route.connected_to
         return transfer.response(whole=error is None and not transfer.stopped)
-
-    async def _route(self, request: Request, timeout: float) -> Route:
-        url = urlparse_cached(request)
-        host = url.hostname or ""
-        proxy = request.meta.get("proxy")
-        if self._proxies and "proxy" not in request.meta and not proxy_bypass(host):
-            proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        if proxy:
-            found = [known] if (known := address_without_lookup(host)) else []
-        else:
-            found = await resolve(host, _port(request), min(timeout, self._dns_timeout))
-        public_only = self._public_only or request.meta.get(PUBLIC_ONLY, False)
-        return Route(proxy or "", found and permitted(found, public_only=public_only), public_only)
 
     async def _fetch(
         self, request: Request, route: Route, transfer: Transfer, timeout: float
@@ -171,7 +117,7 @@ class CurlHandler(BaseDownloadHandler):
         curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
         curl.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1)
         curl.setopt(pycurl.NOSIGNAL, True)
-        curl.setopt(pycurl.NOPROXY, "")  # _route has applied no_proxy already
+        curl.setopt(pycurl.NOPROXY, "")  # the router has applied no_proxy already
         curl.setopt(pycurl.BUFFERSIZE, 64 * 1024)
         curl.setopt(pycurl.LOW_SPEED_LIMIT, 1)
         authorities = os.environ.get("SSL_CERT_FILE") or _usual_authorities()
@@ -197,23 +143,11 @@ def _usual_authorities() -> str:
     return ssl.get_default_verify_paths().cafile or certifi.where()
 
 
-def _port(request: Request) -> int:
-    url = urlparse_cached(request)
-    return url.port or (443 if url.scheme == "https" else 80)
-
-
 def _aim(curl: pycurl.Curl, request: Request, route: Route, timeout: float) -> None:
     curl.setopt(pycurl.URL, request.url)
     curl.setopt(pycurl.TIMEOUT_MS, int(timeout * 1000))
     curl.setopt(pycurl.LOW_SPEED_TIME, request.meta.get(MAX_SILENCE, 0))
-    curl.setopt(pycurl.PROXY, route.proxy)
-    if route.proxy:
-        login = request.headers.get(b"Proxy-Authorization")
-        curl.setopt(pycurl.PROXYHEADER, [b"Proxy-Authorization: " + login] if login else [])
-    elif not as_address(host := urlparse_cached(request).hostname or ""):
-        # Connect to the addresses that were judged; "+" lets libcurl forget them later.
-        pinned = ",".join(f"[{a}]" if a.version == 6 else str(a) for a in route.addresses)
-        curl.setopt(pycurl.RESOLVE, [f"+{host}:{_port(request)}:{pinned}"])
+    route.apply(curl, request)
 
 
 def _header_lines(request: Request) -> list[bytes]:

@@ -18,10 +18,9 @@ from titlespider.exporters.base import RowExporter
 from titlespider.exporters.rowfile import RowFile
 from titlespider.extensions.feed_checks import cannot_write, check_appendable, regular_file
 from titlespider.lists.passwords import mask_passwords
+from titlespider.stats import OUTPUTS_STAT
 
 logger = logging.getLogger(__name__)
-
-OUTPUTS_STAT = "titlespider/outputs"
 
 
 class _NotStored(Exception):

@@ -14,9 +14,10 @@ from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.misc import build_from_crawler
 
-from titlespider.abort import FAILURE_STAT, abort
+from titlespider.abort import abort
 from titlespider.extensions.feed_checks import local_path, prepare_feeds
 from titlespider.extensions.feed_guards import OUTPUTS_STAT, GuardedExporter, Output, tidy_log
+from titlespider.stats import FAILURE_STAT
 
 __all__ = ["OUTPUTS_STAT", "Feeds", "local_path", "prepare_feeds"]
 

@@ -10,7 +10,6 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from twisted.python.failure import Failure
 
-from titlespider.abort import FAILURE_STAT
 from titlespider.component import Component
 from titlespider.configure import DEFAULT_FEED
 from titlespider.extensions.progress import has_terminal
@@ -20,6 +19,7 @@ from titlespider.stats import (
     CHANGE_STAT,
     DB_STAT,
     ENTRIES_STAT,
+    FAILURE_STAT,
     LEFT_OUT_STAT,
     OUTCOME_STAT,
     OUTPUTS_STAT,

@@ -7,7 +7,7 @@ from w3lib.http import basic_auth_header
 
 from titlespider.component import Component
 from titlespider.downloads.cookies import cookies_for, listed_cookies
-from titlespider.downloads.handler import PUBLIC_ONLY
+from titlespider.downloads.routes import PUBLIC_ONLY
 from titlespider.visit import Visit, origin_of
 
 SECRETS = (b"Authorization", b"Cookie")

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import orjson
 from scrapy.crawler import Crawler
 
-from titlespider.abort import FAILURE_STAT, abort
+from titlespider.abort import abort
 from titlespider.arguments import Arguments
 from titlespider.errors import UserError
 from titlespider.items import Row, Validators
 from titlespider.lists import Entry
 from titlespider.lists.urls import mask_passwords
-from titlespider.stats import DB_STAT, RESUMED_STAT
+from titlespider.stats import DB_STAT, FAILURE_STAT, RESUMED_STAT
 from titlespider.store import appended, rows
 from titlespider.store.database import as_user_error, open_database
 from titlespider.store.pages import Pages

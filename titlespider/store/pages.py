@@ -6,23 +6,20 @@ from typing import NamedTuple
 
 import orjson
 
-from titlespider.items import Change, Note, Outcome, Row, Validators
+from titlespider.items import FIELDS, Change, Note, Outcome, Row, Validators
 
-# What a 304 restores, besides title and text.
-_FIELDS = (
-    "status",
-    "notes",
-    "content_type",
-    "encoding",
-    "declared_encoding",
-    "encoding_source",
-    "title_source",
-    "h1",
-    "description",
-    "lang",
-    "canonical",
-    "meta_robots",
+# A 304 restores all but these.
+_OF_THE_FETCH = (
+    "line",
+    "url",
+    "outcome",
+    "detail",
+    "final_url",
+    "redirects",
+    "fetched_at",
+    "change",
 )
+_FIELDS = tuple(name for name in FIELDS if name not in (*_OF_THE_FETCH, "title", "text"))
 
 
 class _Known(NamedTuple):

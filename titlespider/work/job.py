@@ -8,14 +8,13 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
 from titlespider import configure, failures
-from titlespider.abort import FAILURE_STAT
 from titlespider.arguments import Arguments
 from titlespider.extensions.feed_checks import prepare_feeds
 from titlespider.items import Row
 from titlespider.lists import Entry
 from titlespider.lists.urls import InvalidUrl
 from titlespider.page import Page
-from titlespider.stats import ENTRIES_STAT
+from titlespider.stats import ENTRIES_STAT, FAILURE_STAT
 from titlespider.store.memory import Memory
 from titlespider.visit import Visit
 from titlespider.work.backlog import Backlog
