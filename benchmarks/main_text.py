@@ -7,6 +7,7 @@ Needs `pip install trafilatura`. On pages that the model was trained on, its sco
 import argparse
 import time
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 import trafilatura
@@ -15,11 +16,11 @@ from benchmarks.corpus import Sample, load
 from titlespider import read_page
 from training.scores import content_type, report
 
+BATCH = 20
 EXTRACTORS: dict[str, Callable[[Sample], str | None]] = {
     "text=main": lambda page: read_page(page.body, content_type(page), text="main").text,
     "text=markdown": lambda page: read_page(page.body, content_type(page), text="markdown").text,
     "trafilatura": lambda page: trafilatura.extract(page.body),
-    "trafilatura, no comments": lambda page: trafilatura.extract(page.body, include_comments=False),
 }
 
 
@@ -29,19 +30,19 @@ def main() -> None:
     for folder in parser.parse_args().corpus:
         seconds = dict.fromkeys(EXTRACTORS, 0.0)
         results = {name: [] for name in EXTRACTORS}
-        for number, sample in enumerate(load(folder)):
-            # All take turns on each page, so that other load on the machine hits them alike.
+        samples = load(folder)
+        # They take turns, a few pages at a time, so that other load on the machine hits all alike.
+        while batch := list(islice(samples, BATCH)):
             for name, extract in EXTRACTORS.items():
-                if number == 0:
-                    extract(sample)  # Imports and model loading are not the cost of a page.
+                if not results[name]:
+                    extract(batch[0])  # Imports and model loading are not the cost of a page.
                 start = time.process_time()
-                text = extract(sample)
+                results[name] += [(extract(sample) or "", sample.label) for sample in batch]
                 seconds[name] += time.process_time() - start
-                results[name].append((text or "", sample.label))
         print(folder.name)
         for name, pairs in results.items():
             scores = "" if name == "text=markdown" else report(pairs)
-            print(f"  {name:26}{seconds[name] / len(pairs) * 1000:5.1f} ms  {scores}")
+            print(f"  {name:15}{seconds[name] / len(pairs) * 1000:5.1f} ms  {scores}")
 
 
 if __name__ == "__main__":

@@ -21,17 +21,16 @@ from titlespider.page.main.network import (
 )
 
 WIDTH = 32
-EPOCHS = 10
+EPOCHS = 16
 BATCH = 4
 LEARNING_RATE = 0.003
 DECAY = 0.05
 WORD_DECAY = 0.5
 # A word must be on this many sites to be learned, so that the model knows no site by name.
 MIN_SITES = 20
-WORD_DROPOUT = 0.2
-NOISE = 0.1
-DROPOUT = 0.0
-F1_WEIGHT = 1.0
+WORD_DROPOUT = 0.25
+NOISE = 0.15
+DROPOUT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,9 +130,7 @@ def _loss_gradient(example: Example, logits: Floats) -> Floats:
         lengths = example.features.lengths
         total = lengths @ (chances + example.targets) + 1
         f1 = 2 * (lengths * chances) @ example.targets / total
-        gradient -= (
-            F1_WEIGHT * lengths * (2 * example.targets - f1) / total * chances * (1 - chances)
-        )
+        gradient -= lengths * (2 * example.targets - f1) / total * chances * (1 - chances)
     return gradient.astype(np.float32)
 
 

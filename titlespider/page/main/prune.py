@@ -1,20 +1,26 @@
 """Cut a page's tree down to its main content."""
 
+from itertools import chain, islice
+
 import numpy as np
 from numpy.typing import NDArray
 from turbohtml import Element
 
-from titlespider.page.main.blocks import Floats, Layout, split_blocks
-from titlespider.page.main.features import Hints, describe
+from titlespider.page.main.blocks import Floats, Ints, Layout, split_blocks
+from titlespider.page.main.features import Features, Hints, describe
 from titlespider.page.main.network import shipped_model
 
-THRESHOLD = 0.42
+# The training labels often skip the tables and code in a text, which a reader would miss.
+_TABLE_AND_CODE_ODDS = 6
 
-_MENUS = "nav,select,[role=navigation],[role=menu]"
+_MENUS = (
+    "nav,select,footer,#footer,ul[class*=menu],ul[class*=nav],"
+    "[role=navigation],[role=menu],[role=contentinfo]"
+)
 _MAX_MENUS = 100
-# The most characters that a menu has for each item: with its indentation, and in paragraphs.
-_MENU_ITEM_SIZE = 400
-_MENU_ITEM_PROSE = 20
+# The most characters that a mere menu has for each link, and in any one paragraph.
+_MENU_TEXT_PER_LINK = 45
+_MENU_PARAGRAPH = 200
 
 Choice = NDArray[np.bool_]
 
@@ -24,19 +30,23 @@ def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element
     layout = content_layout(body)
     if layout is None or len(layout.texts) == 1:
         return body
-    kept = choose(shipped_model().score(describe(layout, hints)))
+    features = describe(layout, hints)
+    line_tags = np.array([layout.tags[line] for line in layout.lines.tolist()])
+    kept = _choose(shipped_model().score(features), features, line_tags)
     if headline:
-        _add_headline(layout, kept)
+        _add_headline(kept, np.flatnonzero(line_tags == "h1"), layout.link_shares)
     cut(layout, kept)
     return body
 
 
 def content_layout(body: Element) -> Layout | None:
-    """The layout of the page without its menus, which are a third of all blocks."""
-    menus = filter(_is_only_a_menu, body.select(_MENUS)[:_MAX_MENUS])
-    # A ruby reading would split the word that it annotates.
-    emptied = [(each, list(each)) for each in (*menus, *body.iter_elements("rt"))]
-    for element, _ in emptied:
+    """The layout of the page without its menus, which are nearly half of all blocks."""
+    # Lazy, so that a menu inside one that has been emptied is passed over.
+    menus = islice((each for each in body.select(_MENUS) if each.closest("body")), _MAX_MENUS)
+    emptied = []
+    # A ruby reading goes too, as it would split the word that it annotates.
+    for element in chain(filter(_is_only_a_menu, menus), body.select("rt")):
+        emptied.append((element, list(element)))
         element.clear()
     if layout := split_blocks(body):
         return layout
@@ -45,29 +55,39 @@ def content_layout(body: Element) -> Layout | None:
     return split_blocks(body)
 
 
-def choose(scores: Floats) -> Choice:
-    """The likely blocks; on a page that has none, the least unlikely."""
-    return scores >= min(THRESHOLD, scores.max() / 2)
+def _choose(scores: Floats, features: Features, line_tags: NDArray[np.str_]) -> Choice:
+    """The blocks to keep, of which there is always one."""
+    scores = scores.clip(1e-6, 1)
+    is_row = line_tags == "tr"
+    if (special := is_row | (line_tags == "pre")).any():
+        # The rows of a table stand or fall together.
+        tables, weights = features.parents, features.lengths * is_row
+        means = np.bincount(tables, scores * weights) / (np.bincount(tables, weights) + 1e-6)
+        scores = np.where(is_row, means[tables], scores)
+        likely = (scores > 0.5).cumsum()
+        odds = np.where(special & (likely > 0) & (likely < likely[-1]), _TABLE_AND_CODE_ODDS, 1)
+        scores = scores * odds / (scores * odds + 1 - scores)
+    # The best threshold for F1 is half the F1 to be expected, so a doubtful page keeps more.
+    expected = np.average(scores, weights=scores * features.lengths)
+    return np.asarray(scores >= expected / 2)
 
 
 def _is_only_a_menu(menu: Element) -> bool:
-    """A menu that was never closed holds the rest of the page."""
-    items = len(menu.select("a,option,li"))
+    """One that was never closed holds the rest of the page, and a restaurant's holds dishes."""
     return (
         menu.select_one("h1,main,article") is None
-        and len(menu.text) < _MENU_ITEM_SIZE * items
-        and sum(len(each.text.strip()) for each in menu.select("p")) < _MENU_ITEM_PROSE * items
+        and len("".join(menu.text.split())) < _MENU_TEXT_PER_LINK * len(menu.select("a,option"))
+        and all(len(each.text.strip()) < _MENU_PARAGRAPH for each in menu.select("p"))
     )
 
 
-def _add_headline(layout: Layout, kept: Choice) -> None:
-    headlines = np.flatnonzero([layout.tags[line] == "h1" for line in layout.lines.tolist()])
+def _add_headline(kept: Choice, headlines: Ints, link_shares: Floats) -> None:
     # A standfirst or a byline may come before the headline, but most of the text does not.
     leading = headlines[kept.cumsum()[headlines] <= min(3, kept.sum() // 2)]
     if len(leading) and not kept[headlines].any():
         headline = leading[-1]
         # Far above the text, a heading that is all link is the site's name.
-        kept[headline] = layout.link_shares[headline] < 1 or kept[: headline + 5].any()
+        kept[headline] = link_shares[headline] < 1 or kept[: headline + 5].any()
 
 
 def cut(layout: Layout, kept: Choice) -> None:

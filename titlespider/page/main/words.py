@@ -12,7 +12,9 @@ Words = tuple[str, ...]
 
 _ANNOTATED = "[id],[role],[itemprop],[hidden],[aria-hidden=true],[style*=none]"
 _LANDMARKS = frozenset({"img", "input", "hr"})
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
+# The quick way to the same words, for names with no capitals to split at.
+_LETTERS_ONLY = bytes(code - 32 if 97 <= code <= 122 else 32 for code in range(256))
 
 
 def element_words(layout: Layout) -> list[Words]:
@@ -22,7 +24,7 @@ def element_words(layout: Layout) -> list[Words]:
     for number in layout.leading.tolist():
         element = layout.elements[number]
         names = element.attr("class")
-        words = _name_words(layout.tags[number], names and names[:90])
+        words = _name_words(layout.tags[number], names and names[:70])
         bags.append(words + _annotations(element) if element in annotated else words)
     return bags
 
@@ -57,4 +59,8 @@ def _annotations(element: Element) -> Words:
 
 @lru_cache(maxsize=4096)
 def _name_words(tag: str, names: str | None) -> Words:
-    return (f"<{tag}>", *" ".join(_NAME_WORD.findall(names or "")).upper().split())
+    if not names:
+        return (f"<{tag}>",)
+    if names.isascii() and names.islower():
+        return (f"<{tag}>", *names.encode().translate(_LETTERS_ONLY).decode().split())
+    return (f"<{tag}>", *" ".join(_NAME_WORD.findall(names)).upper().split())
