@@ -10,14 +10,13 @@ from benchmarks.corpus import Sample
 from titlespider.page.encoding import decode_page
 from titlespider.page.main.blocks import Floats, Layout, split_blocks
 from titlespider.page.main.features import Hints, describe
-from titlespider.page.main.prune import Choice, content_layout, cut
+from titlespider.page.main.prune import COMMENTS, Choice, content_layout, cut
 from titlespider.page.tree import parse_page, visible_body
 from training.fit import Example
 from training.labels import from_main_text, from_snippets
 from training.scores import content_type
 
 SNIPPET_WEIGHT = 0.17
-_COMMENTS = "#comments,.comments,.comments-area,.comment-list,.commentlist,.comment"
 _PROSE_TYPES = ("article", "documentation")
 _SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
 
@@ -73,7 +72,7 @@ def _abridge(is_main: Choice, random: np.random.Generator, bare: bool) -> Choice
 
 
 def _comments(layout: Layout) -> Choice:
-    sections = set(layout.elements[0].select(_COMMENTS))
+    sections = set(layout.elements[0].select(f"{COMMENTS},.comment"))
     inside = np.zeros(len(layout.texts), bool)
     for element, start, end in zip(layout.elements, layout.starts, layout.ends, strict=True):
         inside[start:end] |= element in sections

@@ -6,6 +6,7 @@ only the challenge itself carries.
 
 import re
 from collections.abc import Callable
+from functools import cache
 from itertools import islice
 
 from turbohtml import Document, Element
@@ -39,25 +40,41 @@ _REFUSAL_HEADERS = (
     ("Vercel", "x-vercel-mitigated", "deny"),
 )
 _REFUSALS = frozenset({401, 403, 405, 406, 429, 503})
+# Each pattern begins with plain characters, which makes the search many times quicker.
 _MARKS = {
-    "Cloudflare": r"_cf_chl_opt|/challenge-platform/(?:\w+/){0,3}orchestrate"
-    r"|cf-browser-verification|<title>attention required! \| cloudflare",
-    "Akamai": r"sec-if-cpt-container|/_sec/cp_challenge/|/_sec/verify|[?&]bm-verify="
-    r"|<title>access denied</title>.{0,600}?reference(?: #|&#32;&#35;)\d",
-    "DataDome": r"(?:ct|geo)\.captcha-delivery\.com",
-    "PerimeterX": r"""id=["']?px-captcha|captcha\.px-c(?:dn|loud)\.net|/captcha/captcha\.js\?a=""",
-    "Imperva": r"incapsula incident id|_incapsula_resource\?(?:cwudnsai|swudnsai)"
-    r"|_incapsula_resource[^<>]{0,200}>\s*</script>\s*<body>\s*</body>"
-    r"|<title>pardon our interruption",
-    "AWS WAF": r"window\.gokuprops",
-    "Anubis": r"""id=["']?anubis_challenge|/\.within\.website/x/cmd/anubis/""",
-    "Sucuri": r"sucuri_cloudproxy_js|sucuri website firewall - access denied",
-    "DDoS-Guard": r"/ddos-guard/js-challenge|<title>ddos-guard</title>",
-    "Vercel": r"<title>vercel security checkpoint",
-    "SiteGround": r"/\.well-known/sgcaptcha",
-    "Fastly": r"<title>client challenge</title>",
-    "Radware": r"<title>radware (?:bot manager )?captcha",
-    _GENERIC: r"/errors/validatecaptcha",
+    "Cloudflare": (
+        "_cf_chl_opt",
+        r"/challenge-platform/(?:\w+/){0,3}orchestrate",
+        "cf-browser-verification",
+        r"<title>attention required! \| cloudflare",
+    ),
+    "Akamai": (
+        "sec-if-cpt-container",
+        "/_sec/(?:cp_challenge/|verify)",
+        "bm-verify=",
+        r"<title>access denied</title>.{0,600}?reference(?: #|&#32;&#35;)\d",
+    ),
+    "DataDome": (r"\.captcha-delivery\.com",),
+    "PerimeterX": (
+        """id=["']?px-captcha""",
+        r"captcha\.px-c(?:dn|loud)\.net",
+        r"/captcha/captcha\.js\?a=",
+    ),
+    "Imperva": (
+        "incapsula incident id",
+        r"_incapsula_resource\?[cs]wudnsai",
+        r"_incapsula_resource[^<>]{0,200}>\s*</script>\s*<body>\s*</body>",
+        "<title>pardon our interruption",
+    ),
+    "AWS WAF": (r"window\.gokuprops",),
+    "Anubis": ("anubis_challenge", r"/\.within\.website/x/cmd/anubis/"),
+    "Sucuri": ("sucuri_cloudproxy_js", "sucuri website firewall - access denied"),
+    "DDoS-Guard": ("/ddos-guard/js-challenge", "<title>ddos-guard</title>"),
+    "Vercel": ("<title>vercel security checkpoint",),
+    "SiteGround": (r"/\.well-known/sgcaptcha",),
+    "Fastly": ("<title>client challenge</title>",),
+    "Radware": ("<title>radware (?:bot manager )?captcha",),
+    _GENERIC: ("/errors/validatecaptcha", "our systems have detected unusual traffic"),
 }
 _TITLE = re.compile(
     r"(?:just a moment|one moment,? please|please wait|attention required|access denied"
@@ -127,7 +144,7 @@ def is_shell(document: Document, body: Element, text: str) -> bool:
     if len(text) > _PLEA_TEXT:
         return False
     if document.select_one("noscript") and "javascript" in text.lower():
-        # The plea is most of the text; it has spilled out of a <noscript> that stood in the head.
+        # The plea for scripts is most of the text, or has spilled out of a <noscript> in the head.
         pleas = sum(
             len(clean_line(each.text)) for each in islice(body.iter_elements("noscript"), 8)
         )
@@ -140,11 +157,15 @@ def is_shell(document: Document, body: Element, text: str) -> bool:
 
 
 def _marked(source: str) -> str | None:
-    for vendor, marks in _MARKS.items():
-        # Compiled on first use, which most crawls never reach.
-        if re.search(marks, source, re.DOTALL):
+    for vendor, mark in _compiled_marks():
+        if mark.search(source):
             return _sentence(vendor)
     return None
+
+
+@cache
+def _compiled_marks() -> list[tuple[str, re.Pattern[str]]]:
+    return [(name, re.compile(mark, re.DOTALL)) for name, marks in _MARKS.items() for mark in marks]
 
 
 def _sentence(vendor: str) -> str:

@@ -12,6 +12,9 @@ from titlespider.page.main.network import shipped_model
 
 # The training labels often skip the tables and code in a text, which a reader would miss.
 _TABLE_AND_CODE_ODDS = 6
+# Few training pages have comments that outweigh their article. In a forum, the model is surer.
+_COMMENT_ODDS = 0.05
+COMMENTS = "#comments,.comments,.comments-area,.comment-list,.commentlist"
 
 _MENUS = (
     "nav,select,footer,#footer,ul[class*=menu],ul[class*=nav],"
@@ -32,7 +35,8 @@ def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element
         return body
     features = describe(layout, hints)
     line_tags = np.array([layout.tags[line] for line in layout.lines.tolist()])
-    kept = _choose(shipped_model().score(features), features, line_tags)
+    scores = _doubt_comments(shipped_model().score(features), layout)
+    kept = _choose(scores, features, line_tags)
     if headline:
         _add_headline(kept, np.flatnonzero(line_tags == "h1"), layout.link_shares)
     cut(layout, kept)
@@ -55,6 +59,22 @@ def content_layout(body: Element) -> Layout | None:
     return split_blocks(body)
 
 
+def _doubt_comments(scores: Floats, layout: Layout) -> Floats:
+    """Lower the scores in the comment section of an <article> that has a headline."""
+    body = layout.elements[0]
+    section = body.select_one(COMMENTS) if "article" in layout.tags else None
+    if not section or section.select_one("h1") or not body.select_one("article h1"):
+        return scores
+    inside = np.zeros(len(scores), bool)
+    for number in [number for number, each in enumerate(layout.elements) if each == section]:
+        inside[layout.starts[number] : layout.ends[number]] = True
+    return _with_odds(scores, np.where(inside, _COMMENT_ODDS, 1))
+
+
+def _with_odds(scores: Floats, odds: Floats) -> Floats:
+    return np.asarray(scores * odds / (scores * odds + 1 - scores))
+
+
 def _choose(scores: Floats, features: Features, line_tags: NDArray[np.str_]) -> Choice:
     """The blocks to keep, of which there is always one."""
     scores = scores.clip(1e-6, 1)
@@ -66,7 +86,7 @@ def _choose(scores: Floats, features: Features, line_tags: NDArray[np.str_]) -> 
         scores = np.where(is_row, means[tables], scores)
         likely = (scores > 0.5).cumsum()
         odds = np.where(special & (likely > 0) & (likely < likely[-1]), _TABLE_AND_CODE_ODDS, 1)
-        scores = scores * odds / (scores * odds + 1 - scores)
+        scores = _with_odds(scores, odds)
     # The best threshold for F1 is half the F1 to be expected, so a doubtful page keeps more.
     expected = np.average(scores, weights=scores * features.lengths)
     return np.asarray(scores >= expected / 2)
