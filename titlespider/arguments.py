@@ -1,7 +1,8 @@
 """The spider's `-a` arguments, checked before anything is fetched or written."""
 
 import re
-from dataclasses import dataclass, fields
+from collections.abc import Container
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from pathlib import Path
@@ -43,10 +44,14 @@ class Arguments:
     cluster: str | None = None
 
     @classmethod
-    def parse(cls, given: dict[str, Any]) -> Self:
+    def parse(cls, given: dict[str, Any], besides: Container[str] = ()) -> Self:
         """Names that start with an underscore are scrapyd's, and are passed over."""
-        values = {name: _parse(name, value) for name, value in given.items() if name[:1] != "_"}
+        ours = (name for name in given if name in cls.__slots__ or name not in besides)
+        values = {name: _parse(name, given[name]) for name in ours if name[:1] != "_"}
         arguments = cls(**values)
+        unused = values.keys() - {"db", "keep", "changes", "retry"}
+        if arguments.db and not arguments.has_list and unused:
+            raise UserError(f"Exporting a db takes no {min(unused)}=; add urls= to crawl again.")
         arguments._check_together()
         return arguments
 
@@ -64,9 +69,12 @@ class Arguments:
             raise UserError("Give either urls= or urls_from=, not both.")
         if not self.has_list and (self.retry or not self.db):
             raise UserError("Say which URLs to fetch, with -a urls=FILE or -a urls_from=URL.")
-        if (self.changes or self.retry) and not self.db:
+
+    def with_db(self, fallback: Path | None) -> Self:
+        if (self.changes or self.retry) and not (self.db or fallback):
             name = "changes" if self.changes else "retry"
             raise UserError(f"{name}= needs an earlier crawl to go by; add -a db=FILE.")
+        return replace(self, db=self.db or fallback)
 
 
 def _parse(name: str, given: Any) -> Any:

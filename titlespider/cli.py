@@ -25,6 +25,7 @@ Gives one row for each URL: the page's title and text, or the reason there is no
   -a workers=N       processes (also shard=2/8 and cluster=tcp://HOST:PORT)
   -s NAME=VALUE      a Scrapy setting, such as DOWNLOAD_TIMEOUT=10
 """
+_OUTPUTS = (".csv", ".xlsx", ".jsonl", ".json", ".parquet")
 _FLAGS = ("--nolog", "--pdb")  # Scrapy's options that take no value
 
 
@@ -42,6 +43,9 @@ def expand(args: list[str], commands: set[str]) -> list[str]:
         has_value = "=" in word if word.startswith("--") else len(word) > 2
         if not has_value and word not in _FLAGS:
             options.extend(islice(words, 1))
+    files = [word for word in sources if os.path.exists(word) or word.endswith(_OUTPUTS)]  # noqa: PTH110
+    if len(sources) > 1 and any("://" not in word for word in files):
+        sys.exit("Give one list, or URLs alone; an output is named with -O FILE.")
     urls = ["-a", "urls=" + "\n".join(sources)] if sources else []
     return ["crawl", "titles", *urls, *options]
 
@@ -51,7 +55,13 @@ def main() -> None:
     if not args or args[0] in ("-h", "--help", "--version"):
         print(f"titlespider {__version__}" if args == ["--version"] else USAGE.rstrip())
         sys.exit(0 if args else 2)
+    try:
+        _run(args)
+    except KeyboardInterrupt:  # before Scrapy has taken over Ctrl-C
+        sys.exit(130)
 
+
+def _run(args: list[str]) -> None:
     from scrapy import cmdline, commands
 
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "titlespider.settings")

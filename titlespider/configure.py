@@ -24,6 +24,7 @@ _TABLES = (
     "ITEM_PIPELINES",
     "SPIDER_MIDDLEWARES",
 )
+_OF_THE_PROCESS = ("ASYNCIO_EVENT_LOOP", "TWISTED_REACTOR_ENABLED")  # too late for a spider to set
 _SPARE_FILES = 100
 
 
@@ -32,10 +33,13 @@ def replace(settings: BaseSettings, name: str, value: Any) -> None:
     settings.set(name, value, (settings.getpriority(name) or 0) + 1)
 
 
-def restore_components(settings: BaseSettings) -> None:
-    """Scrapy lets a user's table of components replace the project's; here it adds to it."""
-    for name in _TABLES:
-        replace(settings, name, getattr(defaults, name) | settings.getdict(name))
+def restore_defaults(settings: BaseSettings) -> None:
+    """Ours hold without the settings module too, and a user's table adds to the project's."""
+    for name, value in vars(defaults).items():
+        if name in _TABLES:
+            replace(settings, name, value | settings.getdict(name))
+        elif name.isupper() and name not in _OF_THE_PROCESS and not settings.getpriority(name):
+            replace(settings, name, value)
 
 
 def fit_open_files(settings: BaseSettings) -> None:

@@ -1,5 +1,6 @@
 """The one place where whatever went wrong becomes an outcome and a sentence."""
 
+import re
 import socket
 from http import HTTPStatus
 
@@ -86,11 +87,14 @@ def of_curl(error: pycurl.error, *, connected: bool, proxied: bool) -> NoPage:
     if code == pycurl.E_URL_MALFORMAT:
         return NoPage(Outcome.INVALID_URL, "This is not a well-formed web address.")
     if proxied and not connected:
-        detail = f"The proxy could not be used to reach the site ({message})."
+        # Not libcurl's own words, which can quote the proxy's password.
+        answer = re.search(r"response (\d{3})", message)
+        cause = f"it answered {answer[1]}" if answer else "check its address and password"
+        detail = f"The proxy could not be used to reach the site; {cause}."
         return NoPage(Outcome.CONNECTION_ERROR, detail, passing=True, unreached=True)
     if code in _UNSENT:
         return NoPage(Outcome.CONNECTION_ERROR, _NO_CONNECTION, passing=True, unreached=True)
-    return NoPage(Outcome.CONNECTION_ERROR, _HUNG_UP, passing=True)
+    return NoPage(Outcome.CONNECTION_ERROR, _HUNG_UP, passing=True, unreached=not connected)
 
 
 def of_exception(error: BaseException) -> NoPage:

@@ -1,8 +1,9 @@
 """The row that every entry of a list gives, and the closed sets of its values."""
 
+from copy import copy
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Any
+from typing import Any, Self
 
 FIELDS = (
     "line",
@@ -48,6 +49,9 @@ class Row(dict[str, Any]):
 
     validators: Validators | None = None
     from_store = False
+
+    def copy(self) -> Self:
+        return copy(self)
 
 
 class Outcome(StrEnum):

@@ -78,6 +78,7 @@ SPIDER_MIDDLEWARES = dict.fromkeys(
 )
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
+ITEM_PROCESSOR = "titlespider.pipelines.manager.Pipelines"
 # A user's pipeline at the usual 300 sees every row, clean, stored and with its `change`.
 ITEM_PIPELINES = {
     "titlespider.pipelines.whitespace.Whitespace": 100,

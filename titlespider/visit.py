@@ -29,6 +29,7 @@ class Visit:
     url: str = ""  # the one being fetched now
     host: str = ""
     scheme_guessed: bool = False
+    home: str = ""  # the listed origin, the only one to get the user's own secret headers
     # Set once a stranger has chosen the URL: a public site's redirect, or a public list.
     public_only: bool = False
     logins: dict[str, tuple[str, str]] = field(default_factory=dict)  # by origin
@@ -50,6 +51,7 @@ class Visit:
         visit = cls(entry)
         if entry.path is None:
             visit.aim(entry.url)
+            visit.home = origin_of(visit.url)
         else:
             visit.url, visit.host = Path(entry.path).as_uri(), host_of(entry)
         return visit
@@ -61,6 +63,7 @@ class Visit:
         if visit is None:
             host = urlparse_cached(request).hostname or ""
             visit = request.meta[VISIT] = cls(Entry(0, request.url), request.url, host)
+            visit.home = origin_of(request.url)
         return visit
 
     def aim(self, url: str) -> None:
@@ -107,7 +110,9 @@ class Visit:
         row["notes"] = list(dict.fromkeys(map(str, row["notes"])))
         row["redirects"] = list(map(mask_passwords, row["redirects"]))
         # A page can only repeat a password that it was sent.
-        exposed = row if self.logins else ("url", "final_url", "canonical", *self.entry.columns)
+        exposed = (
+            row if self.logins else ("url", "detail", "final_url", "canonical", *self.entry.columns)
+        )
         for name in exposed:
             if isinstance(value := row[name], str) and "@" in value:
                 row[name] = mask_passwords(value)

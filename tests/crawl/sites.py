@@ -114,15 +114,15 @@ class _Handler(StreamRequestHandler):
 class Site(ThreadingTCPServer):
     """`routes` maps paths to bytes or functions; "*" or a lone route is for all but robots.txt."""
 
-    daemon_threads = True
+    allow_reuse_address = daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, routes, *, address=None, public=False, certificate=None):
+    def __init__(self, routes, *, address=None, port=0, public=False, certificate=None):
         number = next(_numbers)
         # stubs.StubNetwork counts 127.9.x.x as public.
         self.address = address or f"127.{9 if public else 8}.{number // 250}.{number % 250 + 1}"
         self.address_family = AF_INET6 if ":" in self.address else AF_INET
-        super().__init__((self.address, 0), _Handler)
+        super().__init__((self.address, port), _Handler)
         self.routes = routes if isinstance(routes, dict) else {"*": routes}
         self.tls = certificate and ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         if certificate:

@@ -69,6 +69,17 @@ class Swallow:
                 yield each
 
 
+class CopyWithSize:
+    async def process_spider_output(self, response, result):
+        async for item in result:
+            yield {**item, "size": len(response.body)}
+
+
+class FailsToCommit:
+    def close_spider(self):
+        raise OSError("on purpose")
+
+
 class Stall:
     def process_item(self, item):
         time.sleep(2 if item["line"] == 1 else 0)

@@ -3,7 +3,8 @@
 import json
 import subprocess
 import sys
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
@@ -32,14 +33,20 @@ def cluster(tmp_path):
         yield address, [dask("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
 
 
+def is_fetching(worker):
+    with suppress(psutil.Error):
+        return any(child.net_connections() for child in psutil.Process(worker.pid).children())
+
+
 def test_one_row_an_entry_though_a_worker_is_killed(serve, crawl, cluster):
     address, workers = cluster
     sites = [serve(after(0.1, named_by_path)) for _ in range(10)]
     pointers = [serve(redirect(f"{sites[0].url}/via")) for _ in range(6)]
     urls = [*(url for site in sites for url in site.urls(40)), *(site.url for site in pointers)]
     process = crawl.start(urls, cluster=address, workers=2, db="crawl.sqlite")
-    wait_until(lambda: any(site.pages for site in sites))
-    next(worker for worker in workers if psutil.Process(worker.pid).children()).kill()
+    wait_until(lambda: next(filter(is_fetching, workers), None))
+    victim = wait_until(lambda: time.sleep(0.2) or next(filter(is_fetching, workers), None))
+    victim.kill()
     result = crawl.finish(process)
     assert (result.status, result.column("url")) == (0, urls), result.stderr
     assert {(row["outcome"], row["change"]) for row in result.rows} == {("ok", "new")}
@@ -47,8 +54,18 @@ def test_one_row_an_entry_though_a_worker_is_killed(serve, crawl, cluster):
     assert sum(len(site.pages) for site in sites) > len(urls)  # the lost task ran again
 
 
+def test_an_interrupt_stops_the_cluster_too(serve, crawl, cluster):
+    address, workers = cluster
+    site = serve(after(0.2, named_by_path))
+    process = crawl.start(site.urls(900), cluster=address)
+    wait_until(lambda: site.pages)
+    process.terminate()
+    assert crawl.finish(process).status == 1
+    wait_until(lambda: not any(psutil.Process(worker.pid).children() for worker in workers), 15)
+
+
 def test_an_unreachable_scheduler_is_named(crawl, closed_port):
-    assert "No Dask scheduler answers at" in crawl.refusal(
+    assert "Cannot use a Dask scheduler at" in crawl.refusal(
         "a.test", cluster=f"tcp://127.0.0.1:{closed_port}"
     )
 

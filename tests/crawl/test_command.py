@@ -9,12 +9,14 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from scrapy.settings import Settings
 
 from tests.crawl.command import read_rows, wait_until
 from tests.crawl.sites import after, endless, named_by_path, page, reply, silence
 from titlespider.arguments import Arguments
 from titlespider.cli import expand
 from titlespider.errors import UserError
+from titlespider.setting_checks import check_settings
 
 
 @pytest.mark.parametrize(
@@ -30,12 +32,13 @@ from titlespider.errors import UserError
         ({"urls": "a", "workers": "0"}, "a number"),
         ({"urls": "a", "shard": "3/2"}, "a part and a count"),
         ({"urls": "a", "changes": "new"}, "add -a db="),
+        ({"db": "a", "text": "none"}, "takes no text="),
         ({"db": "a", "retry": "failed"}, "Say which URLs"),
     ],
 )
 def test_wrong_arguments_name_their_cause(given, cause):
     with pytest.raises(UserError, match=cause):
-        Arguments.parse(given)
+        Arguments.parse(given).with_db(None)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +61,7 @@ def test_short_forms(short, full):
         ({"urls": ["# nothing"]}, "empty"),
         ({"urls": ["a.test"], "txt": "all"}, "text="),
         ({"urls": ["a.test"], "settings": ["DOWNLOAD_TIMEOUT=soon"]}, "takes a number"),
+        ({"urls": ["a.test"], "settings": ["FEEDS=out.csv"]}, "takes JSON"),
         ({"urls": "out.jsonl"}, "also the list"),
         ({"urls_from": "http://nowhere.test/list"}, "no site has this name"),
         ({"urls": ["a.test"], "output": ("-O", "out.jsonl", "-O", "urls.txt/x.csv")}, "x.csv"),
@@ -68,6 +72,35 @@ def test_bad_input_stops_in_one_sentence_and_overwrites_nothing(crawl, options, 
     (crawl.folder / "out.jsonl").write_text("precious")
     assert cause in crawl.refusal(**options)
     assert (crawl.folder / "out.jsonl").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("CONCURRENT_REQUESTS_PER_DOMAIN", "0"),
+        ("DOWNLOAD_MAXSIZE", "1e6"),
+        ("DOWNLOAD_TIMEOUT", "-1"),
+        ("ROBOTSTXT_OBEY", "perhaps"),
+        ("SCHEDULER", "scrapy.core.scheduler.Scheduler"),
+        ("ITEM_PIPELINES", {"nowhere.Pipeline": 300}),
+    ],
+)
+def test_wrong_settings_are_named(name, value):
+    settings = Settings()
+    settings.setmodule("titlespider.settings")
+    check_settings(settings)
+    settings.set(name, value)
+    with pytest.raises(UserError, match=name):
+        check_settings(settings)
+
+
+def test_interrupt_while_the_list_is_typed(crawl):
+    process = crawl.start("-", "-L", "INFO")
+    while "Spider opened" not in process.stderr.readline():
+        assert process.poll() is None
+    process.send_signal(signal.SIGINT)
+    assert process.wait(20) == 1
+    assert "Fatal" not in crawl.finish(process).stderr
 
 
 def test_default_output_is_a_new_file_that_the_summary_names(serve, crawl):

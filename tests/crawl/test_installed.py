@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 from tests.crawl.command import ROOT, environment, read_rows
-from tests.crawl.sites import page
+from tests.crawl.sites import after, page
 
 
 def python(*words, **options):
@@ -52,3 +52,42 @@ def test_read_page_needs_no_scrapy():
     )
     title, *modules = python("-c", code).split()
     assert title == "A" and "scrapy" not in modules
+
+
+SUBCLASS = """
+from scrapy import Request
+from titlespider.spiders.titles import TitlesSpider
+
+class Mine(TitlesSpider):
+    extra = None
+
+    async def parse(self, response):
+        async for row in super().parse(response):
+            yield row
+        yield Request(self.extra, self.more)
+
+    def more(self, response):
+        yield {"line": 99, "title": "More"}
+"""
+SCRIPT = """
+import sys
+from scrapy.crawler import AsyncCrawlerProcess
+from mine import Mine
+
+process = AsyncCrawlerProcess({"FEEDS": {"out.jsonl": {"mode": "overwrite"}}})
+process.crawl(Mine, urls=sys.argv[1:3], extra=sys.argv[3], workers=2)
+process.start()
+"""
+
+
+def test_a_subclass_from_python_with_workers(serve, tmp_path):
+    (tmp_path / "mine.py").write_text(SUBCLASS)
+    site, slow = serve(page("Listed")), serve(after(0.5, page("Slow")))
+    python("-c", SCRIPT, *site.urls(2), slow.url, cwd=tmp_path)
+    titles = [row["title"] for row in read_rows(tmp_path / "out.jsonl")]
+    assert titles == ["Listed", "Listed", "More", "More"]
+
+
+def test_scrapy_shell(serve):
+    url = serve(page("Shell")).url
+    assert "Shell" in python("-m", "titlespider", "shell", url, "-c", "response.text")

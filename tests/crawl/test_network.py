@@ -1,6 +1,7 @@
 """Names, connections, TLS and proxies."""
 
 import socket
+import time
 from base64 import b64encode
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -11,7 +12,8 @@ from threading import Thread
 import pytest
 import trustme
 
-from tests.crawl.sites import named_by_path, page, silence
+from tests.crawl.command import wait_until
+from tests.crawl.sites import after, in_turn, named_by_path, page, silence
 
 
 @pytest.fixture
@@ -78,9 +80,27 @@ def test_slow_lookups_do_not_wait_for_each_other(serve, crawl):
 
 def test_a_dead_host_costs_one_wait(serve, crawl):
     dead = serve({"/robots.txt": silence, "*": silence})
-    result = crawl(dead.urls(200), settings=["DOWNLOAD_TIMEOUT=1"])
-    assert result.column("outcome") == ["timeout"] * 200
-    assert len(dead.pages) <= 4
+    stuck = serve(silence)  # its robots.txt does come, so it gets more of a chance
+    result = crawl(dead.urls(200) + stuck.urls(200), settings=["DOWNLOAD_TIMEOUT=0.5"])
+    assert result.column("outcome") == ["timeout"] * 400
+    assert len(dead.pages) <= 4 < len(stuck.pages) <= 16
+
+
+def test_a_restart_of_the_site_costs_no_page(serve, crawl):
+    site = serve(after(0.02, named_by_path))
+    process = crawl.start(site.urls(60))
+    wait_until(lambda: len(site.pages) > 12)
+    site.close()
+    time.sleep(3)  # longer than the retries alone would last
+    serve(named_by_path, address=site.address, port=site.port)
+    assert set(crawl.finish(process).column("outcome")) == {"ok"}
+
+
+def test_a_dropped_request_is_no_reason_to_leave_https(serve, crawl, authority):
+    certificate = authority.issue_cert("127.0.0.1")
+    site = serve(in_turn(None, page("Safe")), address="127.0.0.1", certificate=certificate)
+    (row,) = crawl(site.url.removeprefix("https://"), env={"SSL_CERT_FILE": "ca.pem"}).rows
+    assert (row["title"], row["notes"]) == ("Safe", [])
 
 
 class Proxy(BaseRequestHandler):

@@ -48,6 +48,18 @@ def test_a_failing_pipeline_fails_the_run(serve, crawl):
     assert "not every row was written" in result.stderr.splitlines()[-1]
 
 
+def test_a_pipeline_that_cannot_close_fails_the_run(serve, crawl):
+    settings = [component("ITEM_PIPELINES", "FailsToCommit", 300)]
+    assert crawl.attempt(serve(named_by_path).url, settings=settings).status == 1
+
+
+def test_a_copied_row_is_still_cleaned_and_stored_whole(serve, crawl):
+    settings = [component("SPIDER_MIDDLEWARES", "CopyWithSize", 500)]
+    (row,) = crawl(serve(page(" A  b ")).url, settings=settings, db="crawl.sqlite").rows
+    assert (row["title"], row["change"], row["size"]) == ("A b", "new", 54)
+    assert crawl(db="crawl.sqlite").rows == [row]
+
+
 def test_time_lost_in_a_pipeline_is_no_timeout(serve, crawl):
     quick, slower = serve(page("Quick")), serve(after(0.5, page("Slower")))
     settings = [component("ITEM_PIPELINES", "Stall", 300), "DOWNLOAD_TIMEOUT=1.5", "RETRY_TIMES=0"]

@@ -118,3 +118,20 @@ def test_cookie_scope(source, attributes, target, sent):
     assert cookies_for(target, [(source, [f"a=1{attributes}".encode()])]) == (
         b"a=1" if sent else None
     )
+
+
+def test_own_headers_reach_no_other_robots_txt_and_no_plain_fallback(serve, crawl):
+    other, plain = serve(page("Other")), serve(page("Plain"))
+    home = serve(redirect(other.url))
+    settings = ['DEFAULT_REQUEST_HEADERS={"Authorization": "Bearer mine"}']
+    crawl([home.url, plain.url.removeprefix("http://")], settings=settings)
+    sent = [
+        [request.headers["Authorization"] for request in site.seen] for site in (home, other, plain)
+    ]
+    assert sent == [["Bearer mine"] * 2, [None] * 2, [None] * 2]
+
+
+def test_a_malformed_proxy_does_not_show_its_password(crawl, closed_port):
+    proxy = f"http://user:hun/ter2@127.0.0.1:{closed_port}"
+    (row,) = crawl("http://a.test/", env={"http_proxy": proxy}, settings=["RETRY_TIMES=0"]).rows
+    assert "proxy" in row["detail"] and "ter2" not in row["detail"]

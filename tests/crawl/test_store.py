@@ -109,6 +109,8 @@ def test_retry_failures_and_export_without_network(serve, crawl):
     (crawl.folder / "list.csv").write_text(f"id,url\n01,{site.url}/0\n02,{site.url}/1\n")
     crawl("list.csv", db=DB)
     del site.routes["/1"]
+    assert "whole list" in crawl.refusal(f"{site.url}/1", db=DB, retry="failed")
+    assert "text=all" in crawl.refusal("list.csv", db=DB, retry="failed", text="none")
     retried = crawl("list.csv", db=DB, retry="failed").rows
     assert [(row["title"], row["id"]) for row in retried] == [("/0", "01"), ("/1", "02")]
     assert site.hits == {"/0": 1, "/1": 2}

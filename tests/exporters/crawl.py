@@ -10,7 +10,8 @@ from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess, AsyncCrawlerRunner
 
 from titlespider.exporters import FORMATS
-from titlespider.extensions.feeds import Feeds, prepare_feeds
+from titlespider.extensions.feed_checks import prepare_feeds
+from titlespider.extensions.feeds import Feeds
 from titlespider.items import FIELDS, Outcome, Row
 from titlespider.stats import FAILURE_STAT
 

@@ -12,8 +12,8 @@ from tests.exporters.crawl import SETTINGS, crawl, row, run_program
 from tests.exporters.readers import READERS, lines_of, read, read_csv
 from titlespider.abort import abort
 from titlespider.errors import UserError
-from titlespider.extensions.feeds import OUTPUTS_STAT, local_path, prepare_feeds
-from titlespider.stats import FAILURE_STAT
+from titlespider.extensions.feed_checks import local_path, prepare_feeds
+from titlespider.stats import FAILURE_STAT, OUTPUTS_STAT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 REMOTE = "remote://ann:secret@host/out.csv"

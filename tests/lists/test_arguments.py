@@ -1,4 +1,3 @@
-import io
 import os
 import subprocess
 import sys
@@ -42,9 +41,11 @@ def test_a_very_long_name_is_shortened():
     assert len(refusal("a" * 100_000)) < 400
 
 
-def test_standard_input(monkeypatch):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(f"n;url\n1;{A}".encode())))
-    assert urls("-") == [A]
+def test_standard_input(monkeypatch, tmp_path):
+    (tmp_path / "piped").write_text(f"n;url\n1;{A}")
+    with (tmp_path / "piped").open() as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        assert urls("-") == [A]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/fd")

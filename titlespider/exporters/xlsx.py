@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import marshal
 from itertools import count, islice
 from tempfile import TemporaryDirectory
@@ -57,6 +58,8 @@ class XlsxExporter(TableExporter):
         from xlsxwriter import Workbook
         from xlsxwriter.exceptions import FileCreateError
 
+        if self._count >= 1000:  # seconds without a sign of life
+            logging.getLogger(__name__).info(f"Writing a workbook of {self._count:,} rows")
         if self.target:
             self.target.all_or_nothing = True
         # A zip file needs true offsets, and a compressor would give those of its own output.

@@ -15,11 +15,8 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.misc import build_from_crawler
 
 from titlespider.abort import abort
-from titlespider.extensions.feed_checks import local_path, prepare_feeds
-from titlespider.extensions.feed_guards import OUTPUTS_STAT, GuardedExporter, Output, tidy_log
+from titlespider.extensions.feed_guards import GuardedExporter, Output, tidy_log
 from titlespider.stats import FAILURE_STAT
-
-__all__ = ["OUTPUTS_STAT", "Feeds", "local_path", "prepare_feeds"]
 
 FLUSH_INTERVAL = 0.5
 
@@ -32,7 +29,6 @@ class Feeds(FeedExporter):
 
     def __init__(self, crawler: Crawler) -> None:
         self._outputs: list[Output] = []
-        self._flusher = create_looping_call(self._flush)
         self._disabled = False
         try:
             super().__init__(crawler)
@@ -47,16 +43,17 @@ class Feeds(FeedExporter):
         logging.getLogger(FeedExporter.__module__).addFilter(tidy_log)
 
     def open_spider(self, spider: Spider) -> None:
+        self._flusher = create_looping_call(self._flush)
+        self._flusher.start(FLUSH_INTERVAL, now=False)
         if self._disabled:
             self.feeds = {}
         super().open_spider(spider)
         if self._disabled or len(self.slots) < len(self.feeds):
             abort(self.crawler, "An output cannot be used; the error logged above says why.")
-        self._flusher.start(FLUSH_INTERVAL, now=False)
 
     async def close_spider(self, spider: Spider) -> None:
-        if self._flusher.running:
-            self._flusher.stop()
+        self._flusher.stop()
+        self._flush()  # finishing one feed can take long, and the others' last rows must not wait
         if self.crawler.stats.get_value(FAILURE_STAT):
             # A run that failed before its first row leaves the last run's files alone.
             for slot in self.slots:

@@ -31,7 +31,6 @@ class Progress(Component):
         self._interval = (
             _BAR_INTERVAL if on_terminal else crawler.settings.getfloat("LOGSTATS_INTERVAL")
         )
-        self._timer = create_looping_call(self._tick)
         self._bar: Any = None
         self._cleanup = ExitStack()
         self._started = monotonic()
@@ -40,8 +39,9 @@ class Progress(Component):
 
     def _open(self) -> None:
         if self._interval:
-            self._timer.start(self._interval, now=False)
-            self._cleanup.callback(self._timer.stop)
+            timer = create_looping_call(self._tick)
+            timer.start(self._interval, now=False)
+            self._cleanup.callback(timer.stop)
 
     def _close(self) -> None:
         self._cleanup.close()

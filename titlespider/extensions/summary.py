@@ -4,11 +4,11 @@ import logging
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from time import monotonic
 from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from twisted.python.failure import Failure
 
 from titlespider.component import Component
 from titlespider.configure import DEFAULT_FEED
@@ -29,6 +29,8 @@ from titlespider.stats import (
 
 logger = logging.getLogger(__name__)
 
+# A setting: the crawl command will itself end with the sentence of a failure.
+FROM_COMMAND = "TITLESPIDER_FROM_COMMAND"
 _ROWS_SHOWN = 10
 
 
@@ -41,7 +43,7 @@ class Summary(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._first_rows: list[Row] = []
-        crawler.signals.connect(self._on_error, signals.item_error)
+        self._started = monotonic()
         crawler.signals.connect(self._show, signals.engine_stopped)
         if crawler.settings.getbool(DEFAULT_FEED) and has_terminal(crawler.settings):
             crawler.signals.connect(self._on_row, signals.item_scraped)
@@ -52,11 +54,6 @@ class Summary(Component):
             self._first_rows.sort(key=lambda row: row["line"])
             del self._first_rows[_ROWS_SHOWN:]
 
-    def _on_error(self, failure: Failure) -> None:
-        sentence = f"A pipeline failed, so not every row was written ({failure.value!r:.200})."
-        stats = self.crawler.stats
-        stats.set_value(FAILURE_STAT, stats.get_value(FAILURE_STAT, sentence))
-
     def _show(self) -> None:
         settings = self.crawler.settings
         to_terminal = settings.getbool("LOG_ENABLED") and not settings["LOG_FILE"]
@@ -65,14 +62,16 @@ class Summary(Component):
                 print(line, file=sys.stderr)
             if not to_terminal:
                 logger.info("%s", line)
+        if (sentence := self.crawler.stats.get_value(FAILURE_STAT)) and not settings[FROM_COMMAND]:
+            logger.error("%s", sentence)
 
     def _lines(self) -> Iterator[str]:
         stats = self.crawler.stats.get_stats()
         rows = stats.get(ROWS_STAT, 0)
-        if not rows and FAILURE_STAT in stats:
+        if ENTRIES_STAT not in stats or (not rows and FAILURE_STAT in stats):
             return
         yield from self._preview(rows)
-        total, seconds = stats.get(ENTRIES_STAT, 0), stats.get("elapsed_time_seconds", 0)
+        total, seconds = stats.get(ENTRIES_STAT, 0), monotonic() - self._started
         count = f"{rows:,}" if rows == total else f"{rows:,} of {total:,}"
         outcomes = _counts(stats, OUTCOME_STAT, Outcome) or "none in this shard"
         yield f"{count} {'URL' if total == 1 else 'URLs'} in {seconds:.1f} s: {outcomes}"
@@ -87,6 +86,8 @@ class Summary(Component):
             places[2:-1] = [f"{len(places) - 3} more"]
         if places:
             yield f"Rows are in {', '.join(places)}"
+        if FAILURE_STAT in stats and DB_STAT in stats:
+            yield "The run is unfinished, and the same command resumes it"
 
     def _preview(self, rows: int) -> Iterator[str]:
         width = shutil.get_terminal_size().columns

@@ -52,7 +52,8 @@ def open_list(
             raise UserError("urls= is empty; give it a list file, a folder or URLs.")
         path = _existing_path(urls)
         if urls == "-":
-            found = _read(name, sys.stdin.buffer, options, files)
+            # Not sys.stdin's own buffer: Python aborts if it exits while a thread holds that.
+            found = _read(name, files.enter_context(_standard_input()), options, files)
         elif path and not path.is_dir():
             check_size(name, path.stat().st_size)
             found = _read(urls, files.enter_context(path.open("rb")), options, files)
@@ -61,6 +62,10 @@ def open_list(
             options.refuse_column(name)
             options.refuse_sheet(name)
         return _started(name, found, files.pop_all())
+
+
+def _standard_input() -> IO[bytes]:
+    return os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
 
 
 def open_remote_list(

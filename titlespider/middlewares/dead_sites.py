@@ -15,10 +15,12 @@ from titlespider.items import Outcome
 from titlespider.middlewares.pacing import BUSY_STATUSES
 from titlespider.middlewares.retry import has_tries_left
 from titlespider.middlewares.robots import IS_ROBOTS
-from titlespider.scheduler import REMEMBERED_HOSTS
-from titlespider.visit import origin_of
+from titlespider.scheduler import REMEMBERED_HOSTS, HostScheduler, Pace
+from titlespider.visit import Visit, origin_of
 
 _LEFT_ALONE_FOR = 60
+_PROBE_EVERY = 1
+_MANY_SILENCES = 12
 # A site that answers nothing but 429 or 503 gets no more retries after this many,
 _REFUSALS_WITH_RETRIES = 12
 # and no more requests once it has gone on for this many times the longest Retry-After.
@@ -30,10 +32,16 @@ class _Site:
     answered: bool = False
     served_a_page: bool = False
     silences: int = 0
+    down_since: float = 0
     refusals: int = 0
     refusing_since: float = 0
     failure: NoPage | None = None
     dead_until: float = 0
+
+    @property
+    def is_silent(self) -> bool:
+        """One page that hangs says nothing of the others, least of all if robots.txt came."""
+        return not self.served_a_page and self.silences >= (_MANY_SILENCES if self.answered else 2)
 
     def give_up(self, failure: NoPage) -> None:
         self.failure = NoPage(failure.outcome, failure.detail, unreached=failure.unreached)
@@ -44,6 +52,7 @@ class DeadSites(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._patience = _LONGEST_WAITS * crawler.settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
+        self._longest_outage = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._sites = LRUCache[str, _Site](REMEMBERED_HOSTS)
 
     def _site(self, request: Request) -> _Site:
@@ -62,7 +71,7 @@ class DeadSites(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         site = self._site(request)
-        site.answered, site.dead_until = True, 0
+        site.answered, site.dead_until, site.down_since = True, 0, 0
         if request.meta.get(IS_ROBOTS):
             return response
         if response.status not in BUSY_STATUSES or "cached" in response.flags:
@@ -78,16 +87,31 @@ class DeadSites(Component):
             site.give_up(NoPage(Outcome.HTTP_ERROR, detail))
         return response
 
-    def process_exception(self, request: Request, exception: Exception) -> None:
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
         site, failure = self._site(request), failures.of_exception(exception)
         if monotonic() < site.dead_until or failure.outcome is Outcome.PRIVATE_ADDRESS:
-            return
+            return None
         if failure.outcome is Outcome.TIMEOUT:
             site.silences += 1
             failure.passing = site.served_a_page
-        # One page that hangs says nothing of the others, and one proxy nothing of the site.
-        silent = site.silences > 1 and not site.answered
-        hopeless = (failure.unreached or silent) and not request.meta.get("proxy")
+        # One proxy says nothing of the site, and robots.txt is followed by a page that will.
+        if request.meta.get("proxy") or request.meta.get(IS_ROBOTS):
+            return None
         will_retry = failure.passing and has_tries_left(request, self.crawler.settings)
-        if hopeless and not will_retry and not request.meta.get(IS_ROBOTS):
+        if failure.unreached and will_retry and site.served_a_page:
+            return self._sit_out(site, request, failure)
+        if (failure.unreached or site.is_silent) and not will_retry:
             site.give_up(failure)
+        return None
+
+    def _sit_out(self, site: _Site, request: Request, failure: NoPage) -> Request | None:
+        """A site that was serving is likely restarting, so its whole queue waits for a while."""
+        site.down_since = site.down_since or monotonic()
+        visit = Visit.of(request)
+        if visit.entry.line and monotonic() - site.down_since < self._longest_outage:
+            pace = HostScheduler.of(self.crawler).paces.setdefault(visit.host, Pace())
+            pace.not_before = max(pace.not_before, monotonic() + _PROBE_EVERY)
+            return request
+        if visit.entry.line:
+            site.give_up(failure)
+        return None

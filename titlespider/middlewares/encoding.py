@@ -3,6 +3,7 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
+from scrapy.responsetypes import responsetypes
 from w3lib.encoding import resolve_encoding
 
 from titlespider.arguments import Arguments
@@ -32,7 +33,9 @@ class Encoding(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status >= 300 or not Visit.of(request).entry.line:
-            return response
+            # Not a page of the list, but a user's code expects the class that Scrapy would give.
+            kind = responsetypes.from_args(response.headers, response.url, body=response.body)
+            return response.replace(cls=kind) if type(response) is Response else response
         decoded = decoded_page(response, self._forced)
         codec = resolve_encoding(decoded.encoding)
         page = response.replace(

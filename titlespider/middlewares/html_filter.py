@@ -42,5 +42,7 @@ class HtmlFilter(Component):
     def process_response(self, request: Request, response: Response) -> Response:
         is_page = response.status < 300 and Visit.of(request).entry.line
         if is_page and (detail := why_not_html(content_type_of(response.headers), response.body)):
+            if "sitemap" in detail or "sitemap" in request.url:
+                detail += " To fetch the pages that a sitemap lists, use -a urls_from=URL."
             raise NoPage(Outcome.NOT_HTML, detail)
         return response

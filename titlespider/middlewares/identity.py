@@ -2,7 +2,7 @@
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from w3lib.http import basic_auth_header
 
 from titlespider.component import Component
@@ -16,10 +16,15 @@ CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 _OWN_SECRETS = "own_secrets"
 
 
+def _secrets_in(headers: Headers) -> dict[bytes, bytes]:
+    return {name: value for name in SECRETS if (value := headers.get(name))}
+
+
 class Identity(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._cookies = crawler.settings.getbool("COOKIES_ENABLED")
+        self._defaults = _secrets_in(Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")))
         # The HTTP cache would keep a 304, and give it to a crawl that has no page to go with it.
         self._conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
 
@@ -38,22 +43,20 @@ class Identity(Component):
                     headers[name] = value.encode("latin-1")
 
     def _keep_secrets_at_home(self, request: Request, visit: Visit) -> dict[bytes, bytes]:
-        """The user's own secrets for this request: those of the first, on its origin alone."""
+        """The user's own secrets for this request, which has none if it has left their origin."""
         headers = request.headers
         own: dict[bytes, bytes] | None = request.meta.get(_OWN_SECRETS)
+        if origin_of(request.url) != visit.home:
+            for name, value in (*self._defaults.items(), *(own or {}).items()):
+                if headers.get(name) == value:
+                    del headers[name]
+            return {}
         if own is None:
             if request.cookies and self._cookies:
                 headers[b"Cookie"] = listed_cookies(request.cookies)
-            own = {name: value for name in SECRETS if (value := headers.get(name))}
-            request.meta[_OWN_SECRETS] = own
-        elif visit.redirects and origin_of(request.url) != origin_of(visit.redirects[0]):
-            for name, value in own.items():
-                if headers.get(name) == value:  # DEFAULT_REQUEST_HEADERS has put it back
-                    del headers[name]
-            return {}
-        else:
-            for name, value in own.items():
-                headers.setdefault(name, value)
+            own = request.meta[_OWN_SECRETS] = _secrets_in(headers)
+        for name, value in own.items():
+            headers.setdefault(name, value)
         return own
 
     def process_response(self, request: Request, response: Response) -> Response:

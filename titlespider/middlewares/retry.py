@@ -38,8 +38,9 @@ class Retry(Component):
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         visit, failure = Visit.of(request), failures.of_exception(exception)
+        no_https = failure.unreached and failure.outcome in _NO_HTTPS
         # Never with a password, which would then travel in the clear.
-        if visit.scheme_guessed and failure.outcome in _NO_HTTPS and not visit.logins:
+        if visit.scheme_guessed and no_https and not visit.logins:
             if "certificate" in failure.detail:
                 visit.https_failure = failure.detail
             visit.aim(f"http{visit.url.removeprefix('https')}")

@@ -9,7 +9,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from titlespider import failures
+from titlespider import __version__, failures
 from titlespider.component import Component
 from titlespider.downloads.handler import MAX_SILENCE
 from titlespider.failures import NoPage
@@ -19,6 +19,7 @@ from titlespider.visit import Visit, origin_of
 
 # Request meta key, as in Scrapy's own middleware.
 IS_ROBOTS = "is_robotstxt_request"
+_TOKEN = f"titlespider/{__version__}"
 _MAX_SIZE = 500 * 1024  # RFC 9309, section 2.5
 _INHERITED = ("proxy", "download_handler")
 _Answer = RobotParser | NoPage | None
@@ -33,7 +34,7 @@ class Robots(Component):
         self._parser = load_object(settings["ROBOTSTXT_PARSER"])
         agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "titlespider"
         # The name alone, or a group for "Mozilla" would be taken before the one for everybody.
-        self._agent = "titlespider" if "titlespider/" in agent else agent
+        self._agent = _TOKEN if _TOKEN in agent else agent
         self._max_delay = settings.getfloat("TITLESPIDER_MAX_CRAWL_DELAY")
         # A site that accepts connections and never answers should not cost a second full wait.
         self._patience = max(1, round(settings.getfloat("DOWNLOAD_TIMEOUT") / 3))
@@ -71,6 +72,7 @@ class Robots(Component):
         request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
         visit, page_visit = Visit.of(request), Visit.of(page)
         visit.public_only, visit.logins = page_visit.public_only, dict(page_visit.logins)
+        visit.home = page_visit.home
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
             response = await self.crawler.engine.download_async(request)

@@ -140,6 +140,9 @@ def decode_page(
     else:
         reading = _read(body, [name for name in (marked, header, meta) if name], url)
     text, name = reading.text, reading.encoding
+    # Detectors name the superset, but without a letter of its own this is the better-known one.
+    if name == "KOI8-U" and name not in (header, meta) and _decode(body, "KOI8-R") == text:
+        name = "KOI8-R"
     text = repair(text, body if name == UTF_8 and not reading.mixed else text.encode())
 
     notes = []

@@ -1,5 +1,6 @@
 """Entries in, rows out."""
 
+import inspect
 from collections.abc import AsyncIterator, Iterator
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from titlespider.items import Note, Row, Validators
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects
 from titlespider.page import Page
+from titlespider.setting_checks import check_settings
 from titlespider.visit import Visit, content_type_of, header
 from titlespider.work.desk import Desk
 from titlespider.work.job import Job
@@ -30,16 +32,19 @@ class TitlesSpider(Spider):
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        configure.restore_components(settings)
-        configure.fit_open_files(settings)
-        configure.place_cache(settings)
+        configure.restore_defaults(settings)
         logs.quieten(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         # A worker brings its own desk, to which the main process sends visits.
         desk = kwargs.pop("_desk", None)
-        arguments = Arguments.parse(kwargs)
+        # A subclass may take arguments of its own.
+        theirs = {*inspect.signature(cls).parameters, *dir(cls)} - {"kwargs", *dir(TitlesSpider)}
+        arguments = Arguments.parse(kwargs, besides=theirs)
+        check_settings(crawler.settings)
+        configure.fit_open_files(crawler.settings)
+        configure.place_cache(crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.arguments = arguments
         spider.desk = desk or Job(crawler, spider, arguments, kwargs)

@@ -38,7 +38,9 @@ def allow_rewriting(settings: BaseSettings, sizes: Sizes) -> None:
         if (options.get("mode") or settings["FEED_MODE"] or "append") != "append":
             continue
         if "%(batch_id)" in str(uri) and "time)" not in str(uri):
-            raise UserError(f"With a db, batches such as {uri} cannot be appended to; use -O.")
+            raise UserError(
+                f"With a db, batches such as {uri} cannot be appended to; use -O or mode overwrite."
+            )
         if sizes.get(str(_file(uri))) == 0:
             feeds[uri] = {**options, "mode": "overwrite", "resumed": True}
     replace(settings, "FEEDS", feeds)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import orjson
 from scrapy.crawler import Crawler
 
-from titlespider.abort import abort
+from titlespider.abort import abort, fail
 from titlespider.arguments import Arguments
 from titlespider.errors import UserError
 from titlespider.items import Row, Validators
@@ -52,6 +52,9 @@ class Memory:
         self._existed = self._path.exists()
         if self._existed or not arguments.has_list:
             self._open()
+        if arguments.retry and not self._resumed():
+            how = f", which was made with text={self._last.reading}" if self._last else ""
+            raise UserError(f"retry= needs the arguments of a crawl in {self._path}{how}.")
         if arguments.has_list:
             appended.allow_rewriting(crawler.settings, self._appended_sizes())
 
@@ -100,15 +103,19 @@ class Memory:
         self._crawler.stats.set_value(RESUMED_STAT, total - backlog.unfinished)
 
     def _record_run(self, backlog: Backlog) -> int:
-        def is_ours(url: str) -> bool:
-            return backlog.has_url(url) or url in stored or "***" in url
+        def is_listed(url: str) -> bool:
+            return "***" in url or backlog.has_url(url)
 
+        if self._arguments.retry and not all(map(is_listed, rows.urls(self._db))):
+            raise UserError(f"retry= needs the whole list of the crawl in {self._path}.")
         stored, resumed = rows.Urls(self._db), self._resumed()
-        sizes = appended.rewind(self._crawler, self._appended_sizes(), is_ours)
+        sizes = appended.rewind(
+            self._crawler, self._appended_sizes(), lambda url: is_listed(url) or url in stored
+        )
         if resumed:
             if self._arguments.retry:
                 rows.drop_failures(self._db)
-            rows.fit_to_list(self._db, backlog.entries())
+            rows.fit_to_list(self._db, backlog.entries(), orjson.loads(resumed.columns))
         else:
             self._db.execute("DELETE FROM rows")
         facts = (
@@ -141,7 +148,7 @@ class Memory:
                     self._db.execute("BEGIN IMMEDIATE")
                     loop = asyncio.get_running_loop()
                     self._commit_timer = loop.call_later(_COMMIT_AFTER, self._commit)
-                rows.save(self._db, row, self._pages.compare(row), self._columns)
+                rows.save(self._db, row, self._pages.compare(row))
             except sqlite3.Error as error:
                 self._fail(error)
         return not self._broken
@@ -156,7 +163,7 @@ class Memory:
         self._broken = True
         with suppress(sqlite3.Error):
             self._db.rollback()
-        abort(self._crawler, f"Cannot write to {self._path}: {error}; the same command resumes.")
+        abort(self._crawler, f"Cannot write to {self._path}: {error}.")
 
     def close(self) -> None:
         """Called after the feeds have closed, since a run is finished only when they are whole."""
@@ -171,7 +178,5 @@ class Memory:
             except sqlite3.Error as error:
                 self._fail(error)
         elif self._last and not self._arguments.has_list and not self._last.finished_at:
-            abort(
-                self._crawler, f"The crawl in {self._path} is unfinished; run it again to resume."
-            )
+            fail(self._crawler, f"The crawl in {self._path} is unfinished; run it again to resume.")
         self._opened.close()

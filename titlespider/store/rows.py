@@ -10,26 +10,31 @@ from titlespider.items import FIELDS, Outcome, Row
 from titlespider.lists import Entry
 from titlespider.lists.urls import mask_passwords
 
+_FIELD_NAMES = frozenset(FIELDS)
 _LISTS = ("notes", "redirects")
 _PLAIN = tuple(name for name in FIELDS if name not in (*_LISTS, "text"))
 _plain_values = itemgetter(*_PLAIN)
 _WRITTEN = (*_PLAIN, *_LISTS, "own_text", "page", "columns")
 _INSERT = f"REPLACE INTO rows ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * len(_WRITTEN))})"
 _CARRIED = ", ".join(name for name in _WRITTEN if name not in ("line", "columns"))
-_CARRY = (
-    f"INSERT INTO rows (line, columns, {_CARRIED}) SELECT :line, :columns, {_CARRIED} FROM earlier"
-)
+_CARRY = f"INSERT INTO rows (line, columns, {_CARRIED}) SELECT ?, ?, {_CARRIED} FROM earlier"
+_CARRY += " WHERE rowid = ?"
 
 
 def _json(value: object) -> str:
     return orjson.dumps(value).decode()
 
 
-def save(db: sqlite3.Connection, row: Row, page: int | None, columns: Iterable[str]) -> None:
+def _json_of_extras(row: Row) -> str:
+    """A table's own columns, and whatever a spider middleware has added."""
+    extras = {name: value for name, value in row.items() if name not in _FIELD_NAMES}
+    return orjson.dumps(extras, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
+
+
+def save(db: sqlite3.Connection, row: Row, page: int | None) -> None:
     own_text = None if page else row["text"]
-    own_columns = _json({name: row[name] for name in columns if name in row})
     lists = _json(row["notes"]), _json(row["redirects"])
-    db.execute(_INSERT, (*_plain_values(row), *lists, own_text, page, own_columns))
+    db.execute(_INSERT, (*_plain_values(row), *lists, own_text, page, _json_of_extras(row)))
 
 
 def load(db: sqlite3.Connection) -> Iterator[Row]:
@@ -54,23 +59,31 @@ def drop_failures(db: sqlite3.Connection) -> None:
     )
 
 
-def fit_to_list(db: sqlite3.Connection, entries: Iterable[Entry]) -> None:
+def fit_to_list(db: sqlite3.Connection, entries: Iterable[Entry], old_columns: list[str]) -> None:
     """Match rows to entries by URL, since the list may have been edited since they were stored."""
     db.execute("CREATE TEMP TABLE earlier AS SELECT * FROM rows")
     db.execute("CREATE INDEX temp.by_url ON earlier (url, line)")
     db.execute("DELETE FROM rows")
     for entry in entries:
-        url = mask_passwords(entry.url)
-        columns = _json({name: mask_passwords(cell) for name, cell in entry.columns.items()})
-        values = {"line": entry.line, "columns": columns, "url": url}
-        # No password is stored, so one that was refused may since have been put right.
-        same_line = "url = :url AND line = :line" + (
-            " AND outcome = 'ok'" if url != entry.url else ""
-        )
-        carried = db.execute(f"{_CARRY} WHERE {same_line}", values).rowcount
-        if not carried and url == entry.url:
-            db.execute(f"{_CARRY} WHERE url = :url LIMIT 1", values)
+        if found := _earlier_row(db, entry):
+            cells = {name: mask_passwords(cell) for name, cell in entry.columns.items()}
+            added = {k: v for k, v in orjson.loads(found[1]).items() if k not in old_columns}
+            db.execute(_CARRY, (entry.line, _json(cells | added), found[0]))
     db.execute("DROP TABLE earlier")
+
+
+def _earlier_row(db: sqlite3.Connection, entry: Entry) -> tuple[int, str] | None:
+    url, query = mask_passwords(entry.url), "SELECT rowid, columns FROM earlier WHERE url = ?"
+    if url != entry.url:  # no password is stored, so a refused one may since have been put right
+        found = db.execute(f"{query} AND line = ? AND outcome = 'ok'", (url, entry.line)).fetchone()
+    else:
+        found = db.execute(f"{query} AND line = ?", (url, entry.line)).fetchone()
+        found = found or db.execute(query, [url]).fetchone()
+    return (found[0], found[1]) if found else None
+
+
+def urls(db: sqlite3.Connection) -> Iterator[str]:
+    return (url for (url,) in db.execute("SELECT url FROM rows"))
 
 
 class Urls:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Self
 
-from distributed import Client, Future
+from distributed import Client, Future, get_worker
 
 from titlespider.errors import UserError
 from titlespider.visit import Visit
@@ -15,6 +15,7 @@ from titlespider.work.messages import Report
 from titlespider.work.process import ProcessPart
 
 _SECONDS_TO_CONNECT = 5
+_WATCH_INTERVAL = 0.2
 _SECONDS_FOR_A_WORKER = 60
 # A task's rows come back in one piece, so this bounds memory at both ends.
 _VISITS_IN_A_TASK = 1000
@@ -35,13 +36,20 @@ def run_task(setup: bytes, pickled_visits: bytes) -> bytes:
         reports.append(report)
         left -= len(report.done) + len(report.moved)
         if not left and report.stats is None:
-            part.close()
+            part.finish()
 
     async def run() -> None:
         for visit in visits:
             part.send(visit)
-        await part.run()
+        running = asyncio.create_task(part.run())
+        while not (await asyncio.wait([running], timeout=_WATCH_INTERVAL))[0]:
+            # Dask cannot stop a running task, so this one looks whether its client has gone.
+            if task.state == "cancelled":
+                part.close()
+        running.result()
 
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
     part = ProcessPart(setup, on_report)
     asyncio.run(run())
     return pickle.dumps(reports)
@@ -80,12 +88,16 @@ class ClusterPart:
                 run_task, self._setup, pickle.dumps(visits), pure=False, retries=2
             )
             return list(pickle.loads(await task))
+        except UserError:
+            raise
         except Exception as error:
             raise UserError(f"The cluster could not finish a task: {error!r:.300}.") from None
 
     def close(self) -> None:
         if self._runner:
             self._runner.cancel()
+
+    finish = close  # every task has returned by then
 
 
 class Cluster:
@@ -100,8 +112,11 @@ class Cluster:
             client = await Client(
                 address, asynchronous=True, timeout=_SECONDS_TO_CONNECT, set_as_default=False
             )
-        except (OSError, ValueError, TypeError):
-            raise UserError(f"No Dask scheduler answers at {address}.") from None
+        except Exception as error:
+            cause = str(error.__cause__ or error).splitlines() or [type(error).__name__]
+            raise UserError(
+                f"Cannot use a Dask scheduler at {address}: {cause[0][-200:]}"
+            ) from None
         try:
             await client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
         except TimeoutError:

@@ -26,7 +26,8 @@ class Desk(ABC):
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self.finished = False
+        self._finished = False
+        self.drained = False  # all that was added has been taken, and no more will come
         self._batches: deque[Iterable[Any]] = deque()
         self._wake = asyncio.Event()
         self._open: set[Visit] = set()
@@ -47,7 +48,7 @@ class Desk(ABC):
         self._wake.set()
 
     def finish(self) -> None:
-        self.finished = True
+        self._finished = True
         self._wake.set()
 
     def done(self, visit: Visit) -> None:
@@ -67,7 +68,7 @@ class Desk(ABC):
         assert pipelines
         try:
             await self.open()
-            while self._batches or not self.finished:
+            while self._batches or not self._finished:
                 if not self._batches:
                     self._wake.clear()
                     await self._wake.wait()
@@ -78,6 +79,7 @@ class Desk(ABC):
                     if isinstance(task, Visit):
                         self._open.add(task)
                     yield task
+            self.drained = True
         except UserError as error:
             abort(self.crawler, str(error))
 
@@ -90,7 +92,7 @@ class Desk(ABC):
                 self.add(self._rows_for(lost))
             suspects = missing - lost
             await asyncio.sleep(_WATCH_INTERVAL)
-        if not self.finished:
+        if not self.drained:
             abort(self.crawler, INTERRUPTED)  # also drops the downloads, instead of waiting
 
     def _missing(self) -> set[Visit]:

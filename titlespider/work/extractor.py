@@ -44,6 +44,8 @@ class Extractor:
         if self._link:
             self._link.stop_sending()
 
+    finish = close
+
 
 async def _serve() -> None:
     link = await Link.to_parent()

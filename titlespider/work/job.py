@@ -1,20 +1,21 @@
 """The whole crawl, as the main process runs it: list -> backlog -> parts -> rows."""
 
+import asyncio
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
 from titlespider import configure, failures
+from titlespider.abort import fail
 from titlespider.arguments import Arguments
 from titlespider.extensions.feed_checks import prepare_feeds
 from titlespider.items import Row
 from titlespider.lists import Entry
 from titlespider.lists.urls import InvalidUrl
 from titlespider.page import Page
-from titlespider.stats import ENTRIES_STAT, FAILURE_STAT
+from titlespider.stats import ENTRIES_STAT
 from titlespider.store.memory import Memory
 from titlespider.visit import Visit
 from titlespider.work.backlog import Backlog
@@ -31,8 +32,7 @@ class Job(Desk):
         super().__init__(crawler)
         settings = crawler.settings
         configure.add_default_feed(settings, arguments, given.get("_job"))
-        in_job_folder = configure.take_job_folder(settings)
-        arguments = replace(arguments, db=arguments.db or in_job_folder)
+        arguments = arguments.with_db(configure.take_job_folder(settings))
         configure.protect_inputs(settings, arguments)
         self.memory = Memory(crawler, arguments) if arguments.db else None
         prepare_feeds(settings, spider)
@@ -42,6 +42,7 @@ class Job(Desk):
         self._team = Team(crawler, arguments, given, self._on_report)
         self._backlog: Backlog | None = None
         self._refill_due = False
+        self._ending: asyncio.Task[None] | None = None
         crawler.signals.connect(self._close, signals.spider_closed)
         crawler.signals.connect(self._after_feeds, signals.engine_stopped)
 
@@ -50,7 +51,7 @@ class Job(Desk):
             columns, total = self.memory.last_run()
             self._announce(columns, total)
             self.add(self.memory.rows())
-            self.add(self._finish_when_taken())
+            self.finish()
             return
         backlog = self._backlog = await self._source.read()
         self._announce(self._source.columns, backlog.unfinished)
@@ -63,10 +64,6 @@ class Job(Desk):
     def _announce(self, columns: tuple[str, ...], total: int) -> None:
         self._spider.columns = columns  # type: ignore[attr-defined]
         self.crawler.stats.set_value(ENTRIES_STAT, total)
-
-    def _finish_when_taken(self) -> Iterator[Row]:
-        self.finish()
-        yield from ()
 
     def _ask_for_refill(self) -> None:
         if not self._refill_due:
@@ -87,8 +84,12 @@ class Job(Desk):
                 self._team.send(visit)
             else:
                 yield visit
-        if not self._backlog.unfinished:
-            self.finish()
+        if not self._backlog.unfinished and not self._ending:
+            self._ending = asyncio.create_task(self._end())
+
+    async def _end(self) -> None:
+        await self._team.finish()  # a worker may still be on a subclass's further requests
+        self.finish()
 
     def _begin(self, entry: Entry) -> Visit:
         visit = Visit.begin(entry)
@@ -120,8 +121,8 @@ class Job(Desk):
             self._entry_done(line)
 
     async def _close(self) -> None:
-        if not self.finished and not self.crawler.stats.get_value(FAILURE_STAT):
-            self.crawler.stats.set_value(FAILURE_STAT, INTERRUPTED)
+        if not self.drained:
+            fail(self.crawler, INTERRUPTED)
         await self._team.close()
 
     def _after_feeds(self) -> None:

@@ -26,3 +26,4 @@ class Report:
     # In the last report only: the worker's stats, and the longest wait still owed to a host.
     stats: dict[str, Any] | None = None
     owed: float = 0
+    error: str | None = None  # why it could not start

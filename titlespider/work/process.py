@@ -20,7 +20,7 @@ _CRASHED = NoPage(Outcome.UNREADABLE, "Reading this page crashed the program.")
 
 
 class ProcessPart:
-    """`setup` is a pickled Setup. `run` lasts until `close`, or raises UserError."""
+    """`setup` is a pickled Setup. `run` lasts until `finish` or `close`, or raises."""
 
     def __init__(self, setup: bytes, on_report: Callable[[Report], None]) -> None:
         self._setup = setup
@@ -28,7 +28,7 @@ class ProcessPart:
         self._waiting: deque[Visit] = deque()
         self._sent: dict[int, Visit] = {}
         self._link: Link | None = None
-        self._closing = False
+        self._finishing = self._closing = False
         self._flush_due = False
         # After a death: what the worker held, and how many of them go to the next one at a time.
         self._suspects: set[int] = set()
@@ -53,11 +53,10 @@ class ProcessPart:
         false_starts = 0
         while not self._closing:
             last = await self._run_worker()
-            if self._closing:
+            if self._closing or self._finishing:
                 return
-            if last and last.stats:
-                reason = last.stats.get("finish_reason")
-                raise UserError(f"A worker stopped the crawl ({reason}).")
+            if last and (reason := last.error or (last.stats or {}).get("finish_reason")):
+                raise UserError(f"A worker stopped the crawl: {str(reason).rstrip('.')}.")
             false_starts = 0 if last else false_starts + 1
             if false_starts == _MAX_FALSE_STARTS:
                 raise UserError("A worker process cannot start; try -a workers=1.")
@@ -72,6 +71,8 @@ class ProcessPart:
             self._flush()
             if self._closing:
                 self.close()
+            elif self._finishing:
+                self.finish()
             while report := await link.receive():
                 last = report
                 self._take(report)
@@ -98,8 +99,14 @@ class ProcessPart:
             self._suspects, held = set(), {}
         self._waiting.extendleft(reversed(held.values()))
 
+    def finish(self) -> None:
+        """No more visits will come: the worker exits once it is idle."""
+        self._finishing = True
+        if self._link:
+            self._link.send([])
+
     def close(self) -> None:
-        """The worker sends its stats and exits, and then `run` returns."""
+        """The worker drops what it is doing and exits."""
         self._closing = True
         if self._link:
             self._link.stop_sending()

@@ -15,7 +15,7 @@ from titlespider.errors import UserError
 from titlespider.lists import MAX_LIST_BYTES, Entry, open_list, open_remote_list
 from titlespider.middlewares.redirects import came_from_public
 from titlespider.threads import in_own_thread
-from titlespider.visit import Visit, host_of
+from titlespider.visit import Visit, host_of, origin_of
 from titlespider.work.backlog import Backlog
 from titlespider.work.split import in_shard
 
@@ -28,6 +28,7 @@ class Source:
         self._crawler = crawler
         self._arguments = arguments
         self._logins: dict[str, tuple[str, str]] = {}
+        self._home = ""
         self.columns: tuple[str, ...] = ()
         # Whether a public site had a hand in the list, whose entries are then a stranger's.
         self.public = False
@@ -57,6 +58,7 @@ class Source:
         try:
             visit = Visit(Entry(0, url), logins=self._logins, public_only=self.public)
             visit.aim(url)
+            visit.home = self._home = self._home or origin_of(visit.url)
             response = await self._crawler.engine.download_async(self._request(visit))
             if response.status >= 300:
                 raise failures.of_status(response.status)

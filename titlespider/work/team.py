@@ -40,6 +40,7 @@ _OWN_STATS = ("elapsed_time", "memusage/", "log_count/", "event_loop", "finish_"
 class Part(Protocol):
     def send(self, visit: Visit) -> None: ...
     async def run(self) -> None: ...
+    def finish(self) -> None: ...
     def close(self) -> None: ...
 
 
@@ -92,7 +93,12 @@ class Team:
         )
 
     def _count_workers(self, entries: int, hosts: int = sys.maxsize) -> int:
-        if sys.platform == "win32":  # a socket cannot be handed to a child there
+        settings = self._crawler.settings
+        one_file = settings.getbool("HTTPCACHE_ENABLED") and "Dbm" in str(
+            settings["HTTPCACHE_STORAGE"]
+        )
+        # A DBM cache takes one writer, and on Windows a socket cannot be handed to a child.
+        if one_file or sys.platform == "win32":
             return 1
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         automatic = min(cores, hosts, entries // _ENTRIES_FOR_A_WORKER)
@@ -104,7 +110,12 @@ class Team:
         settings = {
             name: value for name, value in source.copy_to_dict().items() if source.getpriority(name)
         }
-        for name in ("FEEDS", "ITEM_PIPELINES", "LOG_FILE"):  # the main process's alone
+        for name in (
+            "FEEDS",
+            "ITEM_PIPELINES",
+            "LOG_FILE",
+            "LOG_STDOUT",
+        ):  # the main process's alone
             settings.pop(name, None)
         settings["CONCURRENT_REQUESTS"] = -(-source.getint("CONCURRENT_REQUESTS") // sharing)
         given = {**self._given, "urls": "-", "urls_from": None}  # a worker reads no list
@@ -140,7 +151,15 @@ class Team:
         if report.items or report.done:
             self._on_rows(report)
 
+    async def finish(self) -> None:
+        """Let every member run dry and exit."""
+        for part in self._members:
+            part.finish()
+        if self._running:
+            await asyncio.wait(self._running)
+
     async def close(self) -> None:
+        """Stop them now."""
         for part in self._members:
             part.close()
         if self._running:

@@ -17,6 +17,8 @@ from scrapy.settings import Settings
 from titlespider.abort import abort
 from titlespider.arguments import Arguments
 from titlespider.configure import replace
+from titlespider.errors import UserError
+from titlespider.pipelines.manager import NoPipelines
 from titlespider.scheduler import HostScheduler
 from titlespider.visit import VISIT, Visit
 from titlespider.work.desk import INTERRUPTED, Desk
@@ -34,6 +36,7 @@ class Assignment(Desk):
         super().__init__(crawler)
         self._setup = setup
         self._link: Link | None = None
+        self._listener: asyncio.Task[None] | None = None
         self._report: Report | None = None
         crawler.signals.connect(self._move_if_foreign, signals.request_scheduled)
         crawler.signals.connect(self._note_what_is_owed, signals.spider_closed)
@@ -54,13 +57,13 @@ class Assignment(Desk):
         self._listener = asyncio.create_task(self._listen(self._link))
 
     async def _listen(self, link: Link) -> None:
-        while visits := await link.receive():
+        while (visits := await link.receive()) is not None:
             self.add(visits)
-        # The main process is done or dead, and a worker never outlives it for long.
+            if not visits:
+                self.finish()
+        # The main process was stopped or is dead, and a worker never outlives it for long.
         signal.alarm(_SECONDS_TO_CLOSE)
-        if self._open or self._batches:
-            abort(self.crawler, INTERRUPTED)
-        self.finish()
+        abort(self.crawler, INTERRUPTED)
 
     def on_done(self, visit: Visit) -> None:
         self.report.done.append(visit.entry.line)
@@ -96,6 +99,8 @@ class Assignment(Desk):
 
     async def _say_goodbye(self) -> None:
         self._link = self._link or await Link.to_parent()
+        if self._listener:
+            self._listener.cancel()
         self.report.stats, self.report.owed = dict(self.crawler.stats.get_stats()), self._owed
         self._send()
         await self._link.close()
@@ -142,12 +147,12 @@ def _leave_output_to_main(settings: Settings) -> None:
     ours = [key for key in settings.getdict("EXTENSIONS") if str(key).startswith("titlespider.")]
     replace(settings, "EXTENSIONS", settings.getdict("EXTENSIONS") | dict.fromkeys(ours))
     replace(settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | {Outbox: -1})
-    replace(settings, "ITEM_PIPELINES", {})
+    replace(settings, "ITEM_PROCESSOR", NoPipelines)
     for name in ("CLOSESPIDER_TIMEOUT_NO_ITEM", "CLOSESPIDER_PAGECOUNT_NO_ITEM"):
         replace(settings, name, 0)
 
 
-def main() -> None:
+def _crawl() -> None:
     setup: Setup = pickle.load(sys.stdin.buffer)
     settings = Settings()
     settings.setdict({**setup.settings, "LOG_INSTALL_ROOT_HANDLER": False}, "project")
@@ -162,5 +167,14 @@ def main() -> None:
     crawl.result()
 
 
+async def _tell(error: Exception) -> None:
+    link = await Link.to_parent()
+    link.send(Report(error=str(error)))
+    await link.close()
+
+
 if __name__ == "__main__":
-    main()
+    try:
+        _crawl()
+    except (UserError, ImportError) as error:  # it could not start, so it has no link yet
+        asyncio.run(_tell(error))
