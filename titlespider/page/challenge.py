@@ -113,14 +113,13 @@ def challenge_detail(status: int, header: Callable[[str], str | None], body: byt
 
 def sparse_text(body: Element) -> str | None:
     """All the text of a page that has little, else None."""
-    pieces = []
-    room = SPARSE
-    for piece in body.stripped_strings:
-        room -= len(piece)
-        if room < 0:
+    strings = body.stripped_strings
+    text = ""
+    while pieces := list(islice(strings, 32)):
+        text = " ".join([text, *pieces])
+        if len(text) > SPARSE:
             return None
-        pieces.append(piece)
-    return clean_line(" ".join(pieces))
+    return clean_line(text)
 
 
 def has_challenge_title(title: str) -> bool:

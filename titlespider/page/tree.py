@@ -11,7 +11,6 @@ _UNSEEN = (
 )  # fmt: skip
 # These are shown, but their content is a fallback for browsers without them.
 _EMBEDS = ("iframe", "video", "audio")
-_UNSEEN_SELECTOR = ",".join(_UNSEEN)
 _SHADOW_ROOTS = 'template[shadowrootmode]:is([shadowrootmode="open" i],[shadowrootmode="closed" i])'
 
 _VOID = frozenset(
@@ -35,11 +34,17 @@ _TITLE_END = re.compile(r"</title", re.IGNORECASE)
 _HEAD_END = re.compile(r"</head\s*>|<body[\s>]", re.IGNORECASE)
 
 
-def parse_page(text: str, content_type: str | None) -> Document:
-    """The tree of a page whose media type is `content_type`."""
+def parse_page(text: str, content_type: str | None, *, plain: bool = False) -> Document:
+    """The tree of a page whose media type is `content_type`.
+
+    `plain` promises that neither blank lines nor the attributes in the body will be read.
+    """
+    if plain:
+        # The parser takes longer over carriage returns than this does.
+        text = text.replace("\r", "\n")
     if content_type == "application/xhtml+xml":
         text = _XML_SYNTAX.sub(_as_html, text)
-    if _is_huge(text):
+    if _is_huge(text, plain):
         text = _COSTLY.sub(_defuse, text)
     document = _parse(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
@@ -63,21 +68,27 @@ def visible_body(document: Document) -> Element:
         return Element("body")
     # One search for each tag is answered from an index, as long as the tree is unchanged.
     embeds = [embed for tag in _EMBEDS for embed in document.select(tag)]
+    unseen = [element for selector in _UNSEEN for element in document.select(selector)]
     if templates := document.select(_SHADOW_ROOTS):
         _show_shadow_roots(document, templates)
     for embed in embeds:
         embed.clear()
-    return body.remove(_UNSEEN_SELECTOR)
+    for element in unseen:
+        element.extract()
+    return body
 
 
 def _parse(text: str) -> Document:
     return parse(text, positions=False, allow_declarative_shadow_roots=False)
 
 
-def _is_huge(text: str) -> bool:
-    limit = min(_HUGE_TAG_COUNT, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
+def _is_huge(text: str, plain: bool) -> bool:
+    limit = _HUGE_TAG_COUNT
+    if not plain:
+        # Every reopened copy of an element has all its attributes, however long.
+        limit = min(limit, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
     # A sample spares most pages the count.
-    return text[::97].count("<") * 97 > limit / 2 and text.count("<") > limit
+    return text[::397].count("<") * 397 > limit / 2 and text.count("<") > limit
 
 
 def _defuse(match: re.Match[str]) -> str:

@@ -50,7 +50,7 @@ def clean_text(text: str) -> str:
         return "\n".join(filter(None, map(clean_line, text.split("\n"))))
     for character in found.difference(_INVISIBLE):
         text = text.replace(character, "" if _UNWANTED.match(character) else " ")
-    lines = list(filter(None, map(str.strip, text.split("\n"))))
+    lines = list(filter(None, map(str.strip, filter(None, text.split("\n")))))
     if not found.isdisjoint(_INVISIBLE):
         lines = [line for line in lines if line.strip(_INVISIBLE)]
     text = "\n".join(lines)
