@@ -87,7 +87,9 @@ def test_markdown_has_the_headline_and_the_structure():
     )
 
 
-@pytest.mark.parametrize("html", ["Hi", f"<nav>{MENU}</nav>", FOOTER, MENU])
+@pytest.mark.parametrize(
+    "html", ["Hi", "\u200b<div>*</div>", f"&shy;<nav>{MENU}</nav>", FOOTER, MENU]
+)
 def test_a_page_with_any_text_gives_some(html):
     assert read(html)
 

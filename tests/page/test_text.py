@@ -26,6 +26,7 @@ def text_of(html, content_type="text/html; charset=utf-8", mode="all"):
         ("<button>Yes</button><button>No</button>", "Yes No"),
         ("<pre>a  b\n\n  c<br>d<div>e</div>f</pre>", "a b\nc\nd\ne\nf"),
         ("<pre>a\r\nb\rc</pre>d\r\ne", "a\nb\nc\nd e"),
+        ("a<svg><template shadowrootmode=open></template></svg>", "a"),
         ("Note<textarea>a\n<b></textarea>", "Note\na\n<b>"),
         ("<p hidden>Tab<details><summary>More</summary>Body</details>", "Tab\nMore\nBody"),
         ("<body><noscript><p>Plain</p></noscript>", "Plain"),

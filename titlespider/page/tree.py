@@ -117,7 +117,7 @@ def _as_html(match: re.Match[str]) -> str:
 def _show_shadow_roots(document: Document, templates: list[Element]) -> None:
     """Put each declarative shadow tree in its host, and the host's children in their slots."""
     # A host takes only its first template.
-    roots = {template.parent: template for template in reversed(templates)}
+    roots = {each.parent: each for each in reversed(templates) if each.namespace is Namespace.HTML}
     waiting: dict[tuple[Element | None, str], list[Node]] = {}
     for host, template in roots.items():
         for child in host or ():

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from turbohtml import Element, Node, Text
 
 from titlespider.page.text import BLOCKS
+from titlespider.page.whitespace import clean_line
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.intp]
@@ -53,7 +54,13 @@ class Layout:
 def split_blocks(body: Element) -> Layout | None:
     """The layout of a page, or None if it has no text."""
     everything = list(islice(body.descendants, MAX_NODES))
-    nodes = [node for node in everything if type(node) is Text and node.data.strip()]
+    nodes = [
+        node
+        for node in everything
+        if type(node) is Text
+        and (data := node.data.strip())
+        and (data[0].isprintable() or clean_line(data))
+    ]
     if not nodes:
         return None
     elements = [body, *[node for node in everything if type(node) is Element]]
