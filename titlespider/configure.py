@@ -25,6 +25,10 @@ _TABLES = (
     "SPIDER_MIDDLEWARES",
 )
 _OF_THE_PROCESS = ("ASYNCIO_EVENT_LOOP", "TWISTED_REACTOR_ENABLED")  # too late for a spider to set
+_SLOW_EXTENSIONS = {
+    "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
+    "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
+}
 _SPARE_FILES = 100
 
 
@@ -40,6 +44,16 @@ def restore_defaults(settings: BaseSettings) -> None:
             replace(settings, name, value | settings.getdict(name))
         elif name.isupper() and name not in _OF_THE_PROCESS and not settings.getpriority(name):
             replace(settings, name, value)
+
+
+def skip_unused_imports(settings: BaseSettings) -> None:
+    """Scrapy imports even the components that are switched off, which takes a quarter second."""
+    off = {path for path, switch in _SLOW_EXTENSIONS.items() if not settings.getbool(switch)}
+    for name in ("DOWNLOADER_MIDDLEWARES", "EXTENSIONS", "SPIDER_MIDDLEWARES"):
+        base, table = settings.getdict(f"{name}_BASE"), settings.getdict(name)
+        unused = off | {path for path in base if table.get(path, 0) is None}
+        for key, paths in ((f"{name}_BASE", base), (name, table)):
+            replace(settings, key, {path: n for path, n in paths.items() if path not in unused})
 
 
 def fit_open_files(settings: BaseSettings) -> None:

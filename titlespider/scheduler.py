@@ -51,6 +51,7 @@ class HostScheduler(BaseScheduler):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._limit = crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
+        self._kept_connections = crawler.settings.getint("TITLESPIDER_KEPT_CONNECTIONS")
         self._slots = crawler.settings.getdict("DOWNLOAD_SLOTS")
         self._queues: dict[str, _Queue] = {}
         self._ready: deque[_Queue] = deque()
@@ -114,14 +115,16 @@ class HostScheduler(BaseScheduler):
         return None
 
     def release(self, visit: Visit) -> None:
-        """The visit's request has left the downloader, so its host can take another."""
+        """The visit's request is over, so its host can take another."""
         queue = self._out.pop(visit, None)
         if queue is None:
             return
         queue.out -= 1
         if queue.requests and not queue.due:
             queue.due = True
-            self._ready.appendleft(queue)  # first, while its connection is still open
+            # Hosts take turns, unless they are so many that its connection would be closed by then.
+            crowded = len(self._queues) > self._kept_connections
+            (self._ready.appendleft if crowded else self._ready.append)(queue)
         elif not queue.requests and not queue.out:
             self._forget(queue.host)
 

@@ -1,8 +1,9 @@
 """One entry on its way from the list to its row."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -99,7 +100,7 @@ class Visit:
         row["notes"] = [note for note in self.notes if answered]
         row["final_url"] = self.url if answered else None
         row["redirects"], row["content_type"] = self.redirects, self.content_type
-        row["fetched_at"] = f"{datetime.now(UTC).isoformat(timespec='seconds')[:-6]}Z"
+        row["fetched_at"] = _timestamp(int(time.time()))
         row.update(self.entry.columns)
         return row
 
@@ -117,6 +118,11 @@ class Visit:
             if isinstance(value := row[name], str) and "@" in value:
                 row[name] = mask_passwords(value)
         return row
+
+
+@lru_cache(maxsize=1)
+def _timestamp(second: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
 
 
 def host_of(entry: Entry) -> str:

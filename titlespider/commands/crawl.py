@@ -1,7 +1,6 @@
 """`scrapy crawl`, with one sentence for a user's mistake and an exit status that can be trusted."""
 
 import argparse
-import gc
 import logging
 import os
 import sys
@@ -17,6 +16,7 @@ from scrapy.utils.log import configure_logging
 from titlespider.errors import UserError
 from titlespider.extensions.summary import FROM_COMMAND, printable
 from titlespider.stats import FAILURE_STAT
+from titlespider.tuning import tune_process
 from titlespider.work.desk import INTERRUPTED
 
 logger = logging.getLogger(__name__)
@@ -48,7 +48,7 @@ class Command(crawl.Command):
             self._stop(f"Cannot crawl {' '.join(args)!r}; try: crawl titles -a urls=FILE")
         crawler = process.create_crawler(args[0])
         task = process.crawl(crawler, **opts.spargs)
-        gc.freeze()  # what the imports made need not be searched for cycles again and again
+        tune_process()
         process.start()
         try:
             if task.cancelled():

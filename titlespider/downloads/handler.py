@@ -54,6 +54,7 @@ class CurlHandler(BaseDownloadHandler):
             transfer = Transfer(self.crawler, request, limit)
             error = await self._fetch_leniently(request, route, transfer, timeout)
         request.meta["download_latency"] = clock() - started
+        self._count(transfer)
         # Many servers end a page of unstated length by closing without TLS's goodbye.
         if transfer.size and transfer.ends_at_close and "EOF" in str(error).upper():
             error = None
@@ -62,6 +63,14 @@ class CurlHandler(BaseDownloadHandler):
             raise route.failure(error) from None
         transfer.address = route.connected_to
         return transfer.response(whole=error is None and not transfer.stopped)
+
+    def _count(self, transfer: Transfer) -> None:
+        stats = self.crawler.stats
+        stats.inc_value("downloader/request_count")
+        if transfer.status:
+            stats.inc_value("downloader/response_count")
+            stats.inc_value(f"downloader/response_status_count/{transfer.status}")
+            stats.inc_value("downloader/response_bytes", transfer.size)
 
     async def _fetch(
         self, request: Request, route: Route, transfer: Transfer, timeout: float

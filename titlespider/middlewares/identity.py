@@ -1,4 +1,4 @@
-"""Gives each request the password, cookies and validators that belong to its URL, and no others."""
+"""Gives each request its headers: the usual ones, and the secrets and validators of its own URL."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -16,15 +16,14 @@ CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 _OWN_SECRETS = "own_secrets"
 
 
-def _secrets_in(headers: Headers) -> dict[bytes, bytes]:
-    return {name: value for name in SECRETS if (value := headers.get(name))}
-
-
 class Identity(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._cookies = crawler.settings.getbool("COOKIES_ENABLED")
-        self._defaults = _secrets_in(Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")))
+        usual = Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
+        usual.setdefault(b"User-Agent", crawler.settings["USER_AGENT"])
+        self._own = {name: values[-1] for name in SECRETS if (values := usual.pop(name, None))}
+        self._usual = [(name, values[-1]) for name, values in usual.items() if values]
         # The HTTP cache would keep a 304, and give it to a crawl that has no page to go with it.
         self._conditional = not crawler.settings.getbool("HTTPCACHE_ENABLED")
 
@@ -32,6 +31,8 @@ class Identity(Component):
         visit, headers = Visit.of(request), request.headers
         request.meta[PUBLIC_ONLY] = visit.public_only
         own = self._keep_secrets_at_home(request, visit)
+        for name, usual in self._usual:
+            headers.setdefault(name, usual)
         if visit.logins and (login := visit.logins.get(origin_of(request.url))):
             headers[b"Authorization"] = basic_auth_header(*login, encoding="utf-8")
         if visit.set_cookies and (cookies := cookies_for(request.url, visit.set_cookies)):
@@ -47,14 +48,15 @@ class Identity(Component):
         headers = request.headers
         own: dict[bytes, bytes] | None = request.meta.get(_OWN_SECRETS)
         if origin_of(request.url) != visit.home:
-            for name, value in (*self._defaults.items(), *(own or {}).items()):
-                if headers.get(name) == value:
+            for name, value in (own or {}).items():
+                if headers.get(name) == value:  # a middleware has put it back
                     del headers[name]
             return {}
         if own is None:
             if request.cookies and self._cookies:
                 headers[b"Cookie"] = listed_cookies(request.cookies)
-            own = request.meta[_OWN_SECRETS] = _secrets_in(headers)
+            given = {name: found for name in SECRETS if headers and (found := headers.get(name))}
+            own = request.meta[_OWN_SECRETS] = self._own | given
         for name, value in own.items():
             headers.setdefault(name, value)
         return own

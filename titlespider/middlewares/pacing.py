@@ -55,11 +55,13 @@ class Pacing(Component):
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:
-        paces = HostScheduler.of(self.crawler).paces
+        scheduler, visit = HostScheduler.of(self.crawler), Visit.of(request)
+        scheduler.release(visit)  # the host's next request need not wait for this page's parse
+        paces = scheduler.paces
         if response.status in BUSY_STATUSES:
             if "cached" not in response.flags and not request.meta.get(IS_ROBOTS):
-                self._slow(paces.setdefault(Visit.of(request).host, Pace()), request, response)
-        elif paces and (pace := paces.get(Visit.of(request).host)):
+                self._slow(paces.setdefault(visit.host, Pace()), request, response)
+        elif paces and (pace := paces.get(visit.host)):
             recovered = pace.slowdown < _FIRST_SLOWDOWN / 4
             pace.slowdown = 0 if recovered else pace.slowdown * _RECOVERY
         return response

@@ -42,6 +42,7 @@ class TitlesSpider(Spider):
         # A subclass may take arguments of its own.
         theirs = {*inspect.signature(cls).parameters, *dir(cls)} - {"kwargs", *dir(TitlesSpider)}
         arguments = Arguments.parse(kwargs, besides=theirs)
+        configure.skip_unused_imports(crawler.settings)
         check_settings(crawler.settings)
         configure.fit_open_files(crawler.settings)
         configure.place_cache(crawler.settings)

@@ -6,7 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from titlespider.page import Page, extract_page
+from titlespider.tuning import tune_process
 from titlespider.work.link import Link, child
+
+_MAX_WAITING = 8
 
 
 class Extractor:
@@ -16,9 +19,9 @@ class Extractor:
         self.waiting: deque[asyncio.Future[Page | None]] = deque()
 
     async def extract(self, *arguments: Any) -> Page:
-        """As `extract_page`, which is called here whenever the process gives no page."""
+        """As `extract_page`, which is called here when the process is behind or gives no page."""
         page = None
-        if self._link:
+        if self._link and len(self.waiting) < _MAX_WAITING:
             self.waiting.append(answer := asyncio.Future[Page | None]())
             self._link.send(arguments)
             page = await answer
@@ -58,4 +61,5 @@ async def _serve() -> None:
 
 
 if __name__ == "__main__":
+    tune_process()
     asyncio.run(_serve())

@@ -32,6 +32,7 @@ _MOST = 0.7
 _MAX_EXTRACTORS = 3
 _HOSTS_FOR_A_PART = 1000
 _ENTRIES_FOR_A_PART = 2000
+_OF_THE_MAIN_PROCESS = ("FEEDS", "ITEM_PIPELINES", "LOG_FILE", "LOG_STDOUT")
 _SECONDS_TO_CLOSE = 5
 # Stats that describe a process, not its share of the crawl.
 _OWN_STATS = ("elapsed_time", "memusage/", "log_count/", "event_loop", "finish_", "start_time")
@@ -108,15 +109,12 @@ class Team:
         """`sharing` parts have one machine's CONCURRENT_REQUESTS between them."""
         source = self._crawler.settings
         settings = {
-            name: value for name, value in source.copy_to_dict().items() if source.getpriority(name)
+            name: value
+            for name, value in source.copy_to_dict().items()
+            if source.getpriority(name)
+            and name not in _OF_THE_MAIN_PROCESS
+            and not name.endswith("_BASE")
         }
-        for name in (
-            "FEEDS",
-            "ITEM_PIPELINES",
-            "LOG_FILE",
-            "LOG_STDOUT",
-        ):  # the main process's alone
-            settings.pop(name, None)
         settings["CONCURRENT_REQUESTS"] = -(-source.getint("CONCURRENT_REQUESTS") // sharing)
         given = {**self._given, "urls": "-", "urls_from": None}  # a worker reads no list
         given = {name: value for name, value in given.items() if value is not None}

@@ -20,6 +20,7 @@ from titlespider.configure import replace
 from titlespider.errors import UserError
 from titlespider.pipelines.manager import NoPipelines
 from titlespider.scheduler import HostScheduler
+from titlespider.tuning import tune_process
 from titlespider.visit import VISIT, Visit
 from titlespider.work.desk import INTERRUPTED, Desk
 from titlespider.work.link import Link
@@ -163,6 +164,7 @@ def _crawl() -> None:
     logging.root.setLevel(settings["LOG_LEVEL"])
     logging.root.addHandler(_LogForwarder(desk, settings["LOG_LEVEL"]))
     crawl = process.crawl(crawler, _desk=desk, **setup.arguments)
+    tune_process()
     process.start(install_signal_handlers=False)
     crawl.result()
 
