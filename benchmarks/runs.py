@@ -16,6 +16,7 @@ import psutil
 
 from benchmarks.nginx import Server
 
+LONG_RUN = 60  # seconds; such a run is not repeated
 PEERS = Path(__file__).parent / "peers"
 
 
@@ -87,7 +88,8 @@ def race(contenders: dict[str, Contender], server: Server, rounds: int) -> dict[
     runs: dict[str, list[Cost]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, contender in contenders.items():
-            runs[name].append(run(contender, server))
+            if not any(cost.seconds > LONG_RUN for cost in runs[name]):
+                runs[name].append(run(contender, server))
     costs = {
         name: Cost(*map(median, zip(*map(astuple, each), strict=True)))
         for name, each in runs.items()
