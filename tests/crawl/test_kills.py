@@ -18,7 +18,7 @@ KILLS = int(os.environ.get("KILLS", "6"))
 def test_no_row_is_lost_or_repeated(serve, crawl, workers):
     chance = random.Random(workers)
     sites = [serve(after(0.05, named_by_path)) for _ in range(4)]
-    paths = [f"/{n}" for n in range(KILLS * 20)]
+    paths = [f"/{n}" for n in range(KILLS * 30)]
     urls = [site.url + path for path in paths for site in sites]
     options = {"db": "crawl.sqlite", "workers": workers, "output": ("-o", "out.jsonl")}
 

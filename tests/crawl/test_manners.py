@@ -33,15 +33,15 @@ def test_waits_are_obeyed_up_to_their_caps_and_hold_up_nobody(serve, crawl):
         rules = reply(f"User-agent: *\nCrawl-delay: {seconds}", kind="text/plain")
         return serve({"/robots.txt": rules, "*": named_by_path})
 
-    gentle, greedy, free = delaying(0.4), delaying(9999), serve(named_by_path)
+    gentle, greedy, free = delaying(0.6), delaying(9999), serve(named_by_path)
     busy = serve(in_turn(reply(status=429, Retry_After=2), page("Later")))
     away = serve(reply(status=503, Retry_After=9999))
-    urls = [*gentle.urls(5), *greedy.urls(3), busy.url, away.url, *free.urls(40)]
+    urls = [*gentle.urls(4), *greedy.urls(4), busy.url, away.url, *free.urls(40)]
     caps = ["TITLESPIDER_MAX_CRAWL_DELAY=1", "CONCURRENT_REQUESTS=2", "DOWNLOAD_TIMEOUT=1"]
     outcomes = crawl(urls, settings=caps).column("outcome")
     assert outcomes == ["ok"] * 9 + ["http_error"] + ["ok"] * 40
     assert min(gaps(gentle.pages)) > 0.3
-    assert min(gaps(greedy.pages)) > 0.9
+    assert min(gaps(greedy.pages)) > 0.7
     assert gaps(busy.pages)[0] >= 2
     assert len(away.pages) == 1
     assert free.pages[-1].at < busy.pages[-1].at

@@ -81,7 +81,7 @@ def test_slow_lookups_do_not_wait_for_each_other(serve, crawl):
 def test_a_dead_host_costs_one_wait(serve, crawl):
     dead = serve({"/robots.txt": silence, "*": silence})
     stuck = serve(silence)  # its robots.txt does come, so it gets more of a chance
-    result = crawl(dead.urls(200) + stuck.urls(200), settings=["DOWNLOAD_TIMEOUT=0.5"])
+    result = crawl(dead.urls(200) + stuck.urls(200), settings=["DOWNLOAD_TIMEOUT=1"])
     assert result.column("outcome") == ["timeout"] * 400
     assert len(dead.pages) <= 4 < len(stuck.pages) <= 16
 

@@ -7,7 +7,7 @@ import psutil
 from tests.crawl.command import wait_until
 from tests.crawl.sites import after, named_by_path, page, silence
 from titlespider.arguments import Shard
-from titlespider.work.split import in_shard, part_of
+from titlespider.work.split import Split, in_shard
 
 
 def test_a_killed_worker_costs_no_row(serve, crawl):
@@ -60,10 +60,16 @@ def test_shards_share_out_the_list_by_host(serve, crawl):
 
 def test_the_split_is_fixed_and_workers_divide_a_shard():
     hosts = ["example.org", "www.example.org", "example.com", "example.net"]
-    assert [part_of(host, 1000, Shard()) for host in hosts] == [461, 461, 710, 472]
+    assert [Split(1000, Shard()).part_of(host) for host in hosts] == [461, 461, 710, 472]
     shard = Shard(1, 2)
     ours = [host for n in range(200) if in_shard(host := f"h{n}.test", shard)]
-    assert {part_of(host, 2, shard) for host in ours} == {0, 1}
+    assert {Split(2, shard).part_of(host) for host in ours} == {0, 1}
+
+
+def test_a_few_hosts_are_dealt_out_by_size():
+    sizes = [("a.test", 50), ("b.test", 30), ("www.a.test", 20), ("c.test", 20), ("d.test", 20)]
+    split = Split.balanced(2, Shard(), sizes)
+    assert [split.part_of(host) for host, _ in sizes] == [0, 1, 0, 1, 1]
 
 
 def test_many_hosts_fit_a_low_limit_on_open_files(serve, crawl):

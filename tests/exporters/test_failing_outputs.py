@@ -61,7 +61,7 @@ def remote_storage(upload):
         ("ftp:///out.csv", {}, "no host"),
         ("ftp://host/out.csv", {"mode": "append"}, "repeat its header"),
         ("s3://bucket/out.csv", {}, "pip install boto3"),
-        ("out.parquet", {}, r"titlespider\[parquet\]"),
+        ("out.parquet", {}, r"extra 'parquet'"),
         ("old.json", {"mode": "create"}, "exists already"),
         ("out.csv", {"mode": "update"}, "its mode"),
         ("out.csv", {"batch_item_count": 5}, "batches need"),

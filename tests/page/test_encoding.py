@@ -266,3 +266,8 @@ def test_a_clean_page_does_not_load_the_second_detector():
         "print('cchardet' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_unlabelled_russian_is_koi8_r_and_not_its_superset():
+    text = "Последний паром отходит от причала в девять часов вечера, не опаздывайте."
+    assert decode_page(text.encode("koi8-r")).encoding == "KOI8-R"

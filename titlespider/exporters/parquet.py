@@ -26,7 +26,7 @@ class ParquetExporter(TableExporter):
     def configure(self, **options: Any) -> None:
         """Options are those of `pyarrow.parquet.ParquetWriter`."""
         if find_spec("pyarrow") is None:
-            raise UserError("Parquet output needs pyarrow: pip install 'titlespider[parquet]'.")
+            raise UserError("Parquet output needs the extra 'parquet': pip install pyarrow.")
         self._options = {"compression": "zstd", **options}
 
     def begin_table(self) -> None:

@@ -100,7 +100,8 @@ class DeadSites(Component):
         will_retry = failure.passing and has_tries_left(request, self.crawler.settings)
         if failure.unreached and will_retry and site.served_a_page:
             return self._sit_out(site, request, failure)
-        if (failure.unreached or site.is_silent) and not will_retry:
+        silent = failure.outcome is Outcome.TIMEOUT and site.is_silent
+        if (failure.unreached or silent) and not will_retry:
             site.give_up(failure)
         return None
 

@@ -6,6 +6,7 @@ So memory is flat, and a list sorted by host runs like a mixed one.
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import orjson
 
@@ -15,6 +16,7 @@ _SCHEMA = """
 PRAGMA journal_mode = OFF;
 CREATE TABLE entries (line INTEGER PRIMARY KEY, host, url, columns, path);
 """
+_BIGGEST_HOSTS = 1000
 _ENTRY = "SELECT line, url, columns, path FROM entries"
 
 
@@ -89,14 +91,16 @@ class Backlog:
             removed = self._db.executemany("DELETE FROM entries WHERE line = ?", zip(lines))
         self.unfinished -= max(removed.rowcount, 0)
 
-    def start(self) -> tuple[int, int]:
-        """Stop changing, and tell the number of hosts and the entries of the biggest."""
+    def start(self) -> list[tuple[str, int]]:
+        """Stop changing, and tell the biggest hosts with their numbers of entries."""
         self._db.execute("CREATE INDEX by_host ON entries (host)")
-        sizes = "SELECT host, count(*) AS size FROM entries GROUP BY host"
         # The biggest first, since it takes longest.
-        self._unstarted = self._db.execute(f"{sizes} ORDER BY size DESC, min(line)")
-        hosts, biggest = self._db.execute(f"SELECT count(*), max(size) FROM ({sizes})").fetchone()
-        return hosts, biggest or 0
+        sizes = self._db.execute(
+            "SELECT host, count(*) FROM entries GROUP BY host ORDER BY 2 DESC, min(line)"
+        )
+        biggest = sizes.fetchmany(_BIGGEST_HOSTS)
+        self._unstarted = chain(biggest, sizes)
+        return biggest
 
     def take(self, allowance: Allowance) -> Iterator[Entry]:
         while self._active < allowance.hosts and (found := next(self._unstarted, None)):

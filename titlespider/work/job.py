@@ -58,7 +58,7 @@ class Job(Desk):
         if self.memory:
             self.memory.begin(backlog, self._source.columns)
             self.add(self.memory.rows())
-        await self._team.start(backlog.unfinished, *backlog.start())
+        await self._team.start(backlog.unfinished, backlog.start())
         self._ask_for_refill()
 
     def _announce(self, columns: tuple[str, ...], total: int) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from titlespider.visit import Visit
+from titlespider.work.split import Split
 
 
 @dataclass(slots=True)
@@ -14,7 +15,7 @@ class Setup:
     arguments: dict[str, Any]
     settings: dict[str, Any]
     part: int
-    parts: int
+    split: Split
 
 
 @dataclass(slots=True)

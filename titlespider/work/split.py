@@ -1,7 +1,9 @@
 """The split by host that shards, workers and a cluster's parts all use."""
 
+from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import blake2b
+from typing import Self
 
 from titlespider.arguments import Shard
 
@@ -17,6 +19,22 @@ def in_shard(host: str, shard: Shard) -> bool:
     return shard.of == 1 or _number(host) % shard.of == shard.number - 1
 
 
-def part_of(host: str, parts: int, shard: Shard) -> int:
-    """From 0. The shard is divided out first, or all its hosts could fall to one part."""
-    return _number(host) // shard.of % parts
+@dataclass(frozen=True, slots=True)
+class Split:
+    parts: int
+    shard: Shard
+    # The biggest hosts are dealt out by size, since chance alone divides a few hosts badly.
+    dealt: dict[int, int] = field(default_factory=dict)
+
+    @classmethod
+    def balanced(cls, parts: int, shard: Shard, sizes: list[tuple[str, int]]) -> Self:
+        """`sizes` has hosts with their numbers of entries, the biggest first."""
+        loads, dealt = [0] * parts, dict[int, int]()
+        for host, size in sizes:
+            loads[dealt.setdefault(_number(host), loads.index(min(loads)))] += size
+        return cls(parts, shard, dealt)
+
+    def part_of(self, host: str) -> int:
+        """From 0. The shard is divided out first, or all its hosts could fall to one part."""
+        number = _number(host)
+        return self.dealt.get(number, number // self.shard.of % self.parts)

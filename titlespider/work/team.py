@@ -18,7 +18,7 @@ from titlespider.work.backlog import Allowance
 from titlespider.work.extractor import Extractor
 from titlespider.work.messages import Report, Setup
 from titlespider.work.process import ProcessPart
-from titlespider.work.split import part_of
+from titlespider.work.split import Split
 
 if TYPE_CHECKING:
     from titlespider.work.cluster import Cluster
@@ -66,16 +66,18 @@ class Team:
     def _members(self) -> list[Part | Extractor]:
         return [*self.parts, *self.extractors]
 
-    async def start(self, entries: int, hosts: int, biggest: int) -> None:
+    async def start(self, entries: int, sizes: list[tuple[str, int]]) -> None:
+        """`sizes` has the biggest hosts, with their numbers of entries."""
+        self._sizes = sizes
         if self._arguments.cluster and entries:
             cluster = self._cluster = await _connect(self._arguments.cluster)
             count = self._arguments.workers or cluster.threads
             self.parts = [cluster.part(setup, self._on_report) for setup in self._setups(count, 1)]
-        elif not self._arguments.workers and biggest > _MOST * entries:
+        elif not self._arguments.workers and sizes and sizes[0][1] > _MOST * entries:
             # One process must do that host's fetching, to keep its limits; others can parse.
             spare = min(self._count_workers(entries) - 1, _MAX_EXTRACTORS)
             self.extractors = [Extractor() for _ in range(spare)]
-        elif (count := self._count_workers(entries, hosts)) > 1:
+        elif (count := self._count_workers(entries, len(sizes))) > 1:
             try:
                 setups = self._setups(count, sharing=count)
             except UserError:
@@ -119,8 +121,9 @@ class Team:
         given = {**self._given, "urls": "-", "urls_from": None}  # a worker reads no list
         given = {name: value for name, value in given.items() if value is not None}
         spider = self._crawler.spidercls
+        split = self._split = Split.balanced(count, self._arguments.shard, self._sizes)
         try:
-            setups = [pickle.dumps(Setup(spider, given, settings, n, count)) for n in range(count)]
+            setups = [pickle.dumps(Setup(spider, given, settings, n, split)) for n in range(count)]
         except (pickle.PickleError, TypeError, AttributeError):
             setups = []
         if not setups or b"__main__" in setups[0]:
@@ -136,7 +139,7 @@ class Team:
             abort(self._crawler, str(error))
 
     def send(self, visit: Visit) -> None:
-        self.parts[part_of(visit.host, len(self.parts), self._arguments.shard)].send(visit)
+        self.parts[self._split.part_of(visit.host)].send(visit)
 
     def _on_report(self, report: Report) -> None:
         for fields in report.logs:

@@ -15,7 +15,6 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.settings import Settings
 
 from titlespider.abort import abort
-from titlespider.arguments import Arguments
 from titlespider.configure import replace
 from titlespider.errors import UserError
 from titlespider.pipelines.manager import NoPipelines
@@ -25,7 +24,6 @@ from titlespider.visit import VISIT, Visit
 from titlespider.work.desk import INTERRUPTED, Desk
 from titlespider.work.link import Link
 from titlespider.work.messages import Report, Setup
-from titlespider.work.split import part_of
 
 # Rows are sent together, since a message costs the main process more than a row does.
 _SEND_AFTER = 0.02
@@ -81,7 +79,7 @@ class Assignment(Desk):
         visit, setup = Visit.of(request), self._setup
         if not visit.redirects or not visit.entry.line:
             return
-        if part_of(visit.host, setup.parts, Arguments.of(self.crawler).shard) == setup.part:
+        if setup.split.part_of(visit.host) == setup.part:
             return
         meta = {key: value for key, value in request.meta.items() if key != VISIT}
         moved = {"meta": meta, "headers": dict(request.headers.items())}
