@@ -27,7 +27,7 @@ def test_certificates_are_verified(serve, crawl, authority):
     def site(certificate, answer=None):
         return serve(answer or page("Safe"), address="127.0.0.1", certificate=certificate).url
 
-    ours = authority.issue_cert("127.0.0.1")
+    ours, own = authority.issue_cert("127.0.0.1"), trustme.CA()
     past = {
         "not_before": datetime(2001, 1, 1, tzinfo=UTC),
         "not_after": datetime(2002, 1, 1, tzinfo=UTC),
@@ -41,10 +41,11 @@ def test_certificates_are_verified(serve, crawl, authority):
         site(authority.issue_cert("other.test")),
         site(trustme.CA().issue_cert("127.0.0.1")),
         site(authority.issue_cert("other.test")).removeprefix("https://"),
+        site(trustme.LeafCert(own.private_key_pem.bytes(), own.cert_pem.bytes(), [])),
     ]
     rows = crawl(urls, env={"SSL_CERT_FILE": "ca.pem"}).rows
     assert [(row["title"], row["notes"]) for row in rows[:4]] == [("Safe", [])] * 4
-    causes = ["has expired", "different name", "unknown authority", "different name"]
+    causes = ["has expired", "different name", "unknown authority", "different name", "self-signed"]
     for row, cause in zip(rows[4:], causes, strict=True):
         assert row["outcome"] == "tls_error" and cause in row["detail"]
 

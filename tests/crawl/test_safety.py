@@ -110,6 +110,7 @@ def test_secrets_reach_their_own_origin_alone(serve, crawl, workers):
         ("http://shop.co.uk/", "", "http://www.shop.co.uk/", False),
         ("http://shop.co.uk/", "; Domain=shop.co.uk", "http://www.shop.co.uk/", True),
         ("http://shop.co.uk/", "; Domain=co.uk", "http://bank.co.uk/", False),
+        ("http://a.github.io/", "; Domain=github.io", "http://b.github.io/", False),
         ("https://shop.co.uk/", "; Secure", "http://shop.co.uk/", False),
         ("http://localhost:81/", "", "http://localhost:81/", True),
     ],
