@@ -29,6 +29,7 @@ FIELDS = (
     "change",
     "text",
 )
+FIELD_NAMES = frozenset(FIELDS)
 
 
 @dataclass(frozen=True, slots=True)

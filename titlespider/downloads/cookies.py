@@ -4,25 +4,15 @@ So no row depends on the order of the list, and memory does not grow with it. Th
 when a further request needs them, which is rare.
 """
 
-from functools import cache
 from http.cookiejar import Cookie, DefaultCookiePolicy
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-if TYPE_CHECKING:
-    from tldextract import TLDExtract
-
-
-@cache
-def _public_suffixes() -> "TLDExtract":
-    from tldextract import TLDExtract  # slow to import
-
-    # The list that it ships with; by default it would download a new one.
-    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
+from titlespider.lists.suffixes import public_suffixes
 
 
 class _Policy(DefaultCookiePolicy):
@@ -30,9 +20,13 @@ class _Policy(DefaultCookiePolicy):
         super().__init__(strict_ns_domain=self.DomainStrictNonDomain)
 
     def set_ok(self, cookie: Cookie, request: Any) -> bool:
-        if cookie.domain_specified and not _public_suffixes()(cookie.domain.lstrip(".")).domain:
+        if cookie.domain_specified and _is_public_suffix(cookie.domain.lstrip(".")):
             return False  # for all of co.uk, say
         return super().set_ok(cookie, request)
+
+
+def _is_public_suffix(domain: str) -> bool:
+    return not public_suffixes()(domain, include_psl_private_domains=True).domain
 
 
 def cookies_for(url: str, set_cookies: list[tuple[str, list[bytes]]]) -> bytes | None:

@@ -4,6 +4,7 @@ import os
 import re
 
 from titlespider.lists.cells import is_meant_as_url, trim, unwrap
+from titlespider.lists.suffixes import public_suffixes
 from titlespider.lists.urls import InvalidUrl, is_bare_address, parse_url
 
 _COMMON_OR_PRIVATE = re.compile(r"com|org|net|localhost|test|example|invalid|local|internal|lan")
@@ -33,11 +34,4 @@ def _is_host(word: str) -> bool:
         os.path.isdir(authority)  # noqa: PTH112 (Path.is_dir raises on a long name)
     ):
         return False
-    return bool(_COMMON_OR_PRIVATE.fullmatch(suffix)) or _has_public_suffix(host)
-
-
-def _has_public_suffix(host: str) -> bool:
-    from tldextract import TLDExtract
-
-    # These options keep it to the list that it ships with, off the network and the disk.
-    return bool(TLDExtract(suffix_list_urls=(), cache_dir=None)(host).suffix)
+    return bool(_COMMON_OR_PRIVATE.fullmatch(suffix) or public_suffixes()(host).suffix)

@@ -7,14 +7,12 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
 from titlespider.abort import fail
-from titlespider.items import FIELDS, Row
-
-_FIELD_NAMES = frozenset(FIELDS)
+from titlespider.items import FIELD_NAMES, Row
 
 
 class Pipelines(ItemPipelineManager):
     async def process_item_async(self, item: Any) -> Any:
-        if type(item) is dict and item.keys() >= _FIELD_NAMES:
+        if type(item) is dict and item.keys() >= FIELD_NAMES:
             item = Row(item)  # a spider middleware's copy of one
         try:
             return await super().process_item_async(item)

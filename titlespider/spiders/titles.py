@@ -82,12 +82,7 @@ class TitlesSpider(Spider):
         decoded = decoded_page(response, self.arguments.encoding)
         content_type = content_type_of(response.headers)
         page = await self.desk.extract(decoded, content_type, response.url, self.arguments.text)
-        redirects = page.refresh and self.crawler.get_downloader_middleware(Redirects)
-        if (
-            redirects
-            and page.refresh
-            and (onward := redirects.refresh(request, response, *page.refresh))
-        ):
+        if page.refresh and (onward := self._refresh(request, response, *page.refresh)):
             return onward
         if TRUNCATED in response.flags:
             visit.notes.append(Note.TRUNCATED)
@@ -96,3 +91,9 @@ class TitlesSpider(Spider):
             etag, modified = header(response, b"ETag"), header(response, b"Last-Modified")
             row.validators = Validators(response.url, etag, modified)
         return row
+
+    def _refresh(
+        self, request: Request, response: Response, delay: float, url: str
+    ) -> Request | None:
+        redirects = self.crawler.get_downloader_middleware(Redirects)
+        return redirects.refresh(request, response, delay, url) if redirects else None

@@ -19,10 +19,10 @@ from scrapy.settings import BaseSettings
 
 from titlespider.configure import replace
 from titlespider.errors import UserError
+from titlespider.exporters import FORMATS
 from titlespider.extensions.feed_checks import local_path, regular_file
 
 Sizes = dict[str, int]
-_JSON_LINES = ("jsonlines", "jsonl", "jl", "ndjson")
 _DELIMITERS = {"csv": ",", "tsv": "\t"}
 
 
@@ -70,7 +70,7 @@ def rewind(crawler: Crawler, sizes: Sizes, is_ours: Callable[[str], bool]) -> Si
 def _urls_after(path: Path, feed_format: str, start: int) -> Iterator[str]:
     records: Iterator[Any] = iter(())
     with path.open("rb") as file:
-        if feed_format in _JSON_LINES:
+        if FORMATS.get(feed_format) == FORMATS["jsonl"]:
             file.seek(start)
             records = (orjson.loads(line) for line in file if line.endswith(b"\n"))
         elif delimiter := _DELIMITERS.get(feed_format):

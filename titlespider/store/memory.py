@@ -91,10 +91,9 @@ class Memory:
         """Start a run, or resume one: then the entries that have a row leave the backlog."""
         if not self._existed:
             self._open()
-        self._columns = columns
         with as_user_error(self._path):
             self._db.execute("BEGIN IMMEDIATE")
-            run = self._record_run(backlog)
+            run = self._record_run(backlog, columns)
             self._db.execute("COMMIT")
             total = backlog.unfinished
             backlog.remove(rows.lines(self._db))
@@ -102,7 +101,7 @@ class Memory:
         self._crawler.stats.set_value(DB_STAT, str(self._path.absolute()))
         self._crawler.stats.set_value(RESUMED_STAT, total - backlog.unfinished)
 
-    def _record_run(self, backlog: Backlog) -> int:
+    def _record_run(self, backlog: Backlog, columns: tuple[str, ...]) -> int:
         def is_listed(url: str) -> bool:
             return "***" in url or backlog.has_url(url)
 
@@ -120,7 +119,7 @@ class Memory:
             self._db.execute("DELETE FROM rows")
         facts = (
             backlog.unfinished,
-            orjson.dumps(self._columns).decode(),
+            orjson.dumps(columns).decode(),
             orjson.dumps(sizes).decode(),
         )
         (run,) = self._db.execute(

@@ -6,11 +6,10 @@ from operator import itemgetter
 
 import orjson
 
-from titlespider.items import FIELDS, Outcome, Row
+from titlespider.items import FIELD_NAMES, FIELDS, Outcome, Row
 from titlespider.lists import Entry
 from titlespider.lists.urls import mask_passwords
 
-_FIELD_NAMES = frozenset(FIELDS)
 _LISTS = ("notes", "redirects")
 _PLAIN = tuple(name for name in FIELDS if name not in (*_LISTS, "text"))
 _plain_values = itemgetter(*_PLAIN)
@@ -27,7 +26,7 @@ def _json(value: object) -> str:
 
 def _json_of_extras(row: Row) -> str:
     """A table's own columns, and whatever a spider middleware has added."""
-    extras = {name: value for name, value in row.items() if name not in _FIELD_NAMES}
+    extras = {name: value for name, value in row.items() if name not in FIELD_NAMES}
     return orjson.dumps(extras, default=str, option=orjson.OPT_NON_STR_KEYS).decode()
 
 

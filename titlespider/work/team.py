@@ -27,6 +27,7 @@ logger = logging.getLogger(__name__)
 
 # A worker takes as long to start as this many pages take to read.
 _ENTRIES_FOR_A_WORKER = 750
+# With more than this share of a list on one host, splitting by host leaves cores idle.
 _MOST = 0.7
 # More would wait for the process that fetches.
 _MAX_EXTRACTORS = 3

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import AsyncIterator
 from time import monotonic
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request, signals
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
@@ -15,6 +15,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.settings import Settings
 
 from titlespider.abort import abort
+from titlespider.component import Component
 from titlespider.configure import replace
 from titlespider.errors import UserError
 from titlespider.pipelines.manager import NoPipelines
@@ -105,15 +106,12 @@ class Assignment(Desk):
         await self._link.close()
 
 
-class Outbox:
+class Outbox(Component):
     """The last spider middleware. Items leave here, so that only the main process pipes them."""
 
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._desk: Assignment = crawler.spider.desk  # type: ignore[union-attr]
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Request]:
         async for each in start:
