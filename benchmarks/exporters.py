@@ -22,8 +22,8 @@ from tempfile import TemporaryDirectory
 
 from scrapy.utils.misc import load_object
 
-from titlespider.exporters import FORMATS
-from titlespider.exporters.rowfile import RowFile
+from titlespider.feeds.formats import FORMATS
+from titlespider.feeds.rowfile import RowFile
 from titlespider.items import FIELDS, Outcome, Row
 
 SHORT, LONG = 20_000, 200_000

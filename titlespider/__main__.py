@@ -1,3 +1,3 @@
-from titlespider.cli import main
+from titlespider.cli.main import main
 
 main()

@@ -1,9 +1,10 @@
 """What our middlewares, pipelines and extensions share."""
 
-from typing import Self
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.settings import BaseSettings
 
 
 class Component:
@@ -19,3 +20,8 @@ class Component:
         if cls.switch and not crawler.settings.getbool(cls.switch):
             raise NotConfigured
         return cls(crawler)
+
+
+def replace(settings: BaseSettings, name: str, value: Any) -> None:
+    """Just above whoever set it, since the crawler process applies its own settings again."""
+    settings.set(name, value, (settings.getpriority(name) or 0) + 1)

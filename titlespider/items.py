@@ -1,35 +1,87 @@
-"""The row that every entry of a list gives, and the closed sets of its values."""
+"""The row that every entry of a list gives: its fields, and the closed sets of their values.
+
+Each field is declared here once. Rows, the store and the feeds derive what they need from that.
+"""
 
 from copy import copy
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 from typing import Any, Self
 
-FIELDS = (
-    "line",
-    "url",
-    "outcome",
-    "status",
-    "title",
-    "detail",
-    "notes",
-    "final_url",
-    "redirects",
-    "content_type",
-    "encoding",
-    "declared_encoding",
-    "encoding_source",
-    "title_source",
-    "h1",
-    "description",
-    "lang",
-    "canonical",
-    "meta_robots",
-    "fetched_at",
-    "change",
-    "text",
-)
+
+class Origin(Enum):
+    """Where a field's value comes from."""
+
+    LIST = auto()
+    FETCH = auto()
+    PAGE = auto()  # so a 304 restores it, and a `db` can watch it
+    STORE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str
+    origin: Origin
+    type: Any = str  # of a value that is not None; `object` is any JSON
+    optional: bool = False  # not in the row unless it is asked for
+
+
+DECLARED = {
+    field.name: field
+    for field in (
+        Field("line", Origin.LIST, int),
+        Field("url", Origin.LIST),
+        Field("outcome", Origin.FETCH),
+        Field("status", Origin.FETCH, int),
+        Field("title", Origin.PAGE),
+        Field("detail", Origin.FETCH),
+        Field("notes", Origin.FETCH, list[str]),
+        Field("final_url", Origin.FETCH),
+        Field("redirects", Origin.FETCH, list[str]),
+        Field("content_type", Origin.PAGE),
+        Field("encoding", Origin.PAGE),
+        Field("declared_encoding", Origin.PAGE),
+        Field("encoding_source", Origin.PAGE),
+        Field("title_source", Origin.PAGE),
+        Field("h1", Origin.PAGE),
+        Field("description", Origin.PAGE),
+        Field("lang", Origin.PAGE),
+        Field("canonical", Origin.PAGE),
+        Field("meta_robots", Origin.PAGE),
+        Field("fetched_at", Origin.FETCH),
+        Field("change", Origin.STORE),
+        Field("text", Origin.PAGE),
+        Field("headline", Origin.PAGE, optional=True),
+        Field("author", Origin.PAGE, optional=True),
+        Field("published", Origin.PAGE, optional=True),
+        Field("modified", Origin.PAGE, optional=True),
+        Field("site_name", Origin.PAGE, optional=True),
+        Field("image", Origin.PAGE, optional=True),
+        Field("summary", Origin.PAGE, optional=True),
+        Field("price", Origin.PAGE, float, optional=True),
+        Field("currency", Origin.PAGE, optional=True),
+        Field("structured_data", Origin.PAGE, object, optional=True),
+        Field("words", Origin.PAGE, int, optional=True),
+        Field("title_length", Origin.PAGE, int, optional=True),
+        Field("indexable", Origin.PAGE, bool, optional=True),
+        Field("links", Origin.PAGE, list[str], optional=True),
+        Field("hops", Origin.FETCH, int, optional=True),
+        Field("redirect_statuses", Origin.FETCH, list[int], optional=True),
+        Field("depth", Origin.LIST, int, optional=True),
+        Field("linked_from", Origin.LIST, optional=True),
+        Field("changed_fields", Origin.STORE, list[str], optional=True),
+        Field("previous", Origin.STORE, object, optional=True),
+        Field("text_diff", Origin.STORE, optional=True),
+    )
+}
+FIELDS = tuple(name for name, field in DECLARED.items() if not field.optional)
+"""The default row, in its order."""
 FIELD_NAMES = frozenset(FIELDS)
+OPTIONAL_FIELDS = tuple(name for name, field in DECLARED.items() if field.optional)
+
+
+def fields_from(origin: Origin) -> tuple[str, ...]:
+    return tuple(name for name, field in DECLARED.items() if field.origin is origin)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +94,7 @@ class Validators:
 
 
 class Row(dict[str, Any]):
-    """Every one of FIELDS, in order, then a table's own columns.
+    """Every one of FIELDS, in order, then those that were asked for, then a table's own columns.
 
     A dict rather than a dataclass, because those columns are known only once the list is read.
     Its attributes are for the store, and no feed shows them.
@@ -77,6 +129,13 @@ class Note(StrEnum):
     ENCODING_CORRECTED = auto()
     MOJIBAKE_REPAIRED = auto()
     PLAIN_HTTP = auto()
+    SELECT_MISSED = auto()
+    SOFT_404 = auto()
+    REDIRECTED_HOME = auto()
+    LOGIN_PAGE = auto()
+    PARKED = auto()
+    FRAMED = auto()
+    RENDERED = auto()
 
 
 class EncodingSource(StrEnum):
@@ -99,6 +158,7 @@ class Change(StrEnum):
     UNCHANGED = auto()
     GONE = auto()
     UNKNOWN = auto()
+    REMOVED = auto()
 
 
 class TextMode(StrEnum):

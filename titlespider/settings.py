@@ -3,11 +3,11 @@
 import sys
 
 from titlespider import __version__
-from titlespider.exporters import FORMATS
+from titlespider.feeds.formats import FORMATS
 
 BOT_NAME = "titlespider"
 SPIDER_MODULES = ["titlespider.spiders"]
-COMMANDS_MODULE = "titlespider.commands"
+COMMANDS_MODULE = "titlespider.cli.commands"
 
 # Manners and safety. Some sites refuse a client whose name does not start like a browser's.
 USER_AGENT = f"Mozilla/5.0 (compatible; titlespider/{__version__})"
@@ -32,7 +32,7 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;
 
 TWISTED_REACTOR_ENABLED = False
 ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
-SCHEDULER = "titlespider.scheduler.HostScheduler"
+SCHEDULER = "titlespider.crawl.scheduler.HostScheduler"
 DOWNLOAD_HANDLERS = {
     "http": "titlespider.downloads.handler.CurlHandler",
     "https": "titlespider.downloads.handler.CurlHandler",
@@ -49,13 +49,16 @@ DOWNLOADER_MIDDLEWARES = {
     "titlespider.middlewares.challenges.Challenges": 590,
     "titlespider.middlewares.redirects.Redirects": 600,
     "titlespider.middlewares.identity.Identity": 700,
-    # Past the HTTP cache, at 900.
+    "titlespider.middlewares.cache.HttpCache": 900,
     "titlespider.middlewares.dead_sites.DeadSites": 940,
     "titlespider.middlewares.pacing.Pacing": 950,
+    "titlespider.middlewares.address_guard.AddressGuard": 960,
+    "titlespider.middlewares.decompression.Decompression": 970,
     # Scrapy's own, whose work those above and the download handler do.
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -96,12 +99,12 @@ TITLESPIDER_CSV_PLAIN = False
 EXTENSIONS = {
     "scrapy.extensions.feedexport.FeedExporter": None,
     "scrapy.extensions.logstats.LogStats": None,
-    "titlespider.extensions.feeds.Feeds": 0,
+    "titlespider.feeds.extension.Feeds": 0,
     "titlespider.extensions.progress.Progress": 0,
     "titlespider.extensions.summary.Summary": 0,
 }
 
 LOG_LEVEL = "INFO"
-LOG_ROOT_FORMATTER = "titlespider.logs.MaskingFormatter"
+LOG_ROOT_FORMATTER = "titlespider.cli.logs.MaskingFormatter"
 LOG_VERSIONS: list[str] = []
 LOGSTATS_INTERVAL = 10

@@ -17,13 +17,13 @@ from scrapy.settings import Settings
 
 from tests.crawl.command import read_rows, wait_until
 from tests.crawl.sites import after, endless, named_by_path, page, reply, silence
-from tests.exporters.readers import read
-from titlespider.arguments import Arguments
-from titlespider.cli import expand
-from titlespider.configure import check_settings
+from tests.feeds.readers import read
+from titlespider.cli.arguments import parse_arguments
+from titlespider.cli.checks import check_settings
+from titlespider.cli.logs import MaskingFormatter, printable
+from titlespider.cli.main import expand
 from titlespider.errors import UserError
-from titlespider.exporters.xlsx import XlsxExporter
-from titlespider.logs import MaskingFormatter, printable
+from titlespider.feeds.formats.xlsx import XlsxExporter
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ from titlespider.logs import MaskingFormatter, printable
 )
 def test_wrong_arguments_name_their_cause(given, cause):
     with pytest.raises(UserError, match=cause):
-        Arguments.parse(given).with_db(None)
+        parse_arguments(given)
 
 
 @pytest.mark.parametrize(

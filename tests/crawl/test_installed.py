@@ -33,7 +33,10 @@ def test_the_wheel_has_every_file_and_works_from_any_folder(serve, tmp_path):
         return {path.relative_to(root) for path in root.glob("titlespider/**/*")}
 
     assert files(site) == files(source)
-    assert "titlespider = titlespider.cli:main" in next(site.glob("*/entry_points.txt")).read_text()
+    assert (
+        "titlespider = titlespider.cli.main:main"
+        in next(site.glob("*/entry_points.txt")).read_text()
+    )
     command = ["-m", "titlespider", serve(page("Installed")).url, "-O", "out.jsonl"]
     python(*command, cwd=tmp_path, env=environment(PYTHONPATH=str(site)))
     assert [row["title"] for row in read_rows(tmp_path / "out.jsonl")] == ["Installed"]

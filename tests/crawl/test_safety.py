@@ -5,10 +5,10 @@ from base64 import b64encode
 import pytest
 
 from tests.crawl.sites import page, redirect, reply
+from titlespider.crawl.failures import NoPage
 from titlespider.downloads.addresses import as_address, permitted
 from titlespider.downloads.cookies import cookies_for
 from titlespider.downloads.routes import Route
-from titlespider.failures import NoPage
 
 LINK_LOCAL = ["169.254.0.1", "fe80::1", "::ffff:169.254.0.1", "64:ff9b::a9fe:1", "0xa9fe0001"]
 PRIVATE = [

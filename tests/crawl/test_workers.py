@@ -6,7 +6,7 @@ import psutil
 
 from tests.crawl.command import wait_until
 from tests.crawl.sites import after, named_by_path, page, silence
-from titlespider.arguments import Shard
+from titlespider.options import Shard
 from titlespider.work.split import Split, in_shard
 
 

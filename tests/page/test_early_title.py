@@ -3,7 +3,7 @@
 import pytest
 
 from titlespider import read_page
-from titlespider.page import title_is_certain
+from titlespider.page import PageOptions, Served, title_is_certain
 
 UTF8 = "text/html; charset=utf-8"
 PROSE = "<p>Words and more words.</p>" * 600
@@ -25,7 +25,7 @@ CODE = "<script>" + "x = 1;" * 3000 + "</script>"
     ids=range(8),
 )
 def test_certainty(start, certain):
-    assert title_is_certain(start.encode(), UTF8, None, None) == certain
+    assert title_is_certain(start.encode(), Served(None, UTF8), PageOptions()) == certain
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,11 @@ def test_certainty(start, certain):
 def test_a_certain_prefix_reads_like_the_whole(html):
     body = html.encode()
     whole = read_page(body, UTF8, text="none")
-    certain = [n for n in range(0, len(body), 997) if title_is_certain(body[:n], UTF8, None, None)]
+    certain = [
+        n
+        for n in range(0, len(body), 997)
+        if title_is_certain(body[:n], Served(None, UTF8), PageOptions())
+    ]
     assert bool(certain) == (whole.outcome == "ok")
     for size in certain:
         part = read_page(body[:size], UTF8, text="none")

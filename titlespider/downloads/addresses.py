@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
-from titlespider.failures import NoPage
+from titlespider.crawl.failures import NoPage
 from titlespider.items import Outcome
 
 Address = IPv4Address | IPv6Address

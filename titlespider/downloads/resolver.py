@@ -9,8 +9,8 @@ from ipaddress import ip_address
 
 from cachetools import TTLCache
 
+from titlespider.crawl.failures import NoPage
 from titlespider.downloads.addresses import Address, as_address
-from titlespider.failures import NoPage
 from titlespider.items import Outcome
 from titlespider.threads import in_own_thread
 

@@ -8,10 +8,10 @@ from scrapy import Request
 from scrapy.settings import BaseSettings
 from scrapy.utils.httpobj import urlparse_cached
 
-from titlespider import failures
+from titlespider.crawl import failures
+from titlespider.crawl.failures import NoPage
 from titlespider.downloads.addresses import Address, address_without_lookup, as_address, permitted
 from titlespider.downloads.resolver import resolve
-from titlespider.failures import NoPage
 
 # Request meta key: whether only public addresses may be reached.
 PUBLIC_ONLY = "public_only"

@@ -7,11 +7,11 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.http import Response
 
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.visit import Visit
 from titlespider.downloads.compression import Body, decompress
 from titlespider.downloads.transfer import TRUNCATED
-from titlespider.failures import NoPage
 from titlespider.items import Outcome
-from titlespider.visit import Visit
 
 # Python's own table: the machine's would make rows differ from one machine to the next.
 _TYPES = mimetypes.MimeTypes()

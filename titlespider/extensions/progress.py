@@ -9,8 +9,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
+from titlespider.cli.logs import has_terminal
 from titlespider.component import Component
-from titlespider.logs import has_terminal
 from titlespider.stats import ENTRIES_STAT, RESUMED_STAT, ROWS_STAT
 
 logger = logging.getLogger(__name__)

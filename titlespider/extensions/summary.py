@@ -10,10 +10,11 @@ from typing import Any
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from titlespider.cli.logs import has_terminal, printable
 from titlespider.component import Component
-from titlespider.configure.feeds import DEFAULT_FEED
+from titlespider.errors import INTERRUPTED
+from titlespider.feeds.outputs import DEFAULT_FEED
 from titlespider.items import Change, Outcome, Row
-from titlespider.logs import has_terminal, printable
 from titlespider.stats import (
     CHANGE_STAT,
     DB_STAT,
@@ -25,7 +26,6 @@ from titlespider.stats import (
     RESUMED_STAT,
     ROWS_STAT,
 )
-from titlespider.work.desk import INTERRUPTED
 
 logger = logging.getLogger(__name__)
 

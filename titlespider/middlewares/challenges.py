@@ -6,10 +6,10 @@ from scrapy import Request
 from scrapy.http import Response
 
 from titlespider.component import Component
-from titlespider.failures import NoPage
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.visit import header
 from titlespider.items import Outcome
 from titlespider.page import challenge_detail
-from titlespider.visit import header
 
 
 class Challenges(Component):

@@ -8,15 +8,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from titlespider import failures
 from titlespider.component import Component
-from titlespider.failures import NoPage
+from titlespider.crawl import failures
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.scheduler import REMEMBERED_HOSTS, HostScheduler, Pace
+from titlespider.crawl.visit import Visit, origin_of
 from titlespider.items import Outcome
 from titlespider.middlewares.pacing import BUSY_STATUSES
 from titlespider.middlewares.retry import has_tries_left
 from titlespider.middlewares.robots import IS_ROBOTS
-from titlespider.scheduler import REMEMBERED_HOSTS, HostScheduler, Pace
-from titlespider.visit import Visit, origin_of
 
 _LEFT_ALONE_FOR = 60
 _PROBE_EVERY = 1

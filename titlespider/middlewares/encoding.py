@@ -6,10 +6,10 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.responsetypes import responsetypes
 from w3lib.encoding import resolve_encoding
 
-from titlespider.arguments import Arguments
 from titlespider.component import Component
+from titlespider.crawl.visit import Visit, content_type_of
+from titlespider.options import Options
 from titlespider.page.encoding import Decoded, decode_page
-from titlespider.visit import Visit, content_type_of
 
 
 class DecodedResponse(HtmlResponse):
@@ -29,7 +29,7 @@ def decoded_page(response: Response, forced: str | None) -> Decoded:
 class Encoding(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._forced = Arguments.of(crawler).encoding
+        self._forced = Options.of(crawler).page.encoding
 
     def process_response(self, request: Request, response: Response) -> Response:
         if response.status >= 300 or not Visit.of(request).entry.line:

@@ -6,23 +6,23 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
-from titlespider.arguments import Arguments
 from titlespider.component import Component
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.visit import Visit, content_type_of
 from titlespider.downloads.transfer import JUDGE, Verdict
-from titlespider.failures import NoPage
 from titlespider.items import Outcome, TextMode
-from titlespider.page import title_is_certain
+from titlespider.options import Options
+from titlespider.page import Served, title_is_certain
 from titlespider.page.sniff import SNIFF_BYTES, may_be_html, why_not_html
-from titlespider.visit import Visit, content_type_of
 
 
 class HtmlFilter(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._arguments = Arguments.of(crawler)
+        self._arguments = Options.of(crawler)
         # A cached page should be whole, to serve any later crawl.
         caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
-        self._title_is_enough = self._arguments.text is TextMode.NONE and not caching
+        self._title_is_enough = self._arguments.page.text is TextMode.NONE and not caching
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     def _on_headers(self, headers: Headers, request: Request) -> None:
@@ -36,7 +36,7 @@ class HtmlFilter(Component):
             return Verdict.STOP
         if not self._title_is_enough:
             return Verdict.READ_ALL
-        certain = title_is_certain(start, content_type, url, self._arguments.encoding)
+        certain = title_is_certain(start, Served(url, content_type), self._arguments.page)
         return Verdict.STOP if certain else Verdict.ASK_AGAIN
 
     def process_response(self, request: Request, response: Response) -> Response:

@@ -6,9 +6,9 @@ from scrapy.http import Headers, Response
 from w3lib.http import basic_auth_header
 
 from titlespider.component import Component
+from titlespider.crawl.visit import Visit, origin_of
 from titlespider.downloads.cookies import cookies_for, listed_cookies
 from titlespider.downloads.routes import PUBLIC_ONLY
-from titlespider.visit import Visit, origin_of
 
 SECRETS = (b"Authorization", b"Cookie")
 CONDITIONS = (b"If-None-Match", b"If-Modified-Since")

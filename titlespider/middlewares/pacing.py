@@ -9,9 +9,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.component import Component
+from titlespider.crawl.scheduler import HostScheduler, Pace
+from titlespider.crawl.visit import Visit, header
 from titlespider.middlewares.robots import IS_ROBOTS
-from titlespider.scheduler import HostScheduler, Pace
-from titlespider.visit import Visit, header
 
 BUSY_STATUSES = (429, 503)
 # The gap between requests doubles with each refusal and shrinks with each other answer.

@@ -9,13 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.component import Component
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.visit import Visit, content_type_of
 from titlespider.downloads.addresses import address_without_lookup, is_public
-from titlespider.failures import NoPage
 from titlespider.items import Outcome
 from titlespider.lists.urls import parse_url
 from titlespider.middlewares.identity import CONDITIONS, SECRETS
 from titlespider.page.sniff import media_type
-from titlespider.visit import Visit, content_type_of
 
 _STATUSES = (301, 302, 303, 307, 308)
 _REFRESH = re.compile(rb"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)

@@ -7,12 +7,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from titlespider import failures
 from titlespider.component import Component
-from titlespider.failures import NoPage
+from titlespider.crawl import failures
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.scheduler import BACKOFF, HostScheduler
+from titlespider.crawl.visit import Visit
 from titlespider.items import Note, Outcome
-from titlespider.scheduler import BACKOFF, HostScheduler
-from titlespider.visit import Visit
 
 _FIRST_BACKOFF = 0.5
 _MAX_BACKOFF = 30

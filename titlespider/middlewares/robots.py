@@ -9,14 +9,15 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from titlespider import __version__, failures
+from titlespider import __version__
 from titlespider.component import Component
+from titlespider.crawl import failures
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.scheduler import REMEMBERED_HOSTS, HostScheduler, Pace
+from titlespider.crawl.visit import Visit, origin_of
 from titlespider.downloads.handler import MAX_SILENCE
 from titlespider.downloads.transfer import TRUNCATED
-from titlespider.failures import NoPage
 from titlespider.items import Outcome
-from titlespider.scheduler import REMEMBERED_HOSTS, HostScheduler, Pace
-from titlespider.visit import Visit, origin_of
 
 # Request meta key, as in Scrapy's own middleware.
 IS_ROBOTS = "is_robotstxt_request"

@@ -1,16 +1,16 @@
 """From a page's bytes to its fields, with one parse."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-
-from turbohtml import Document, Element
+from typing import Any
 
 from titlespider.items import EncodingSource, Note, Outcome, TextMode, TitleSource
 from titlespider.page import challenge, metadata
+from titlespider.page.content import content_reader
 from titlespider.page.encoding import Decoded, decode_page, encoding_name, is_settled
+from titlespider.page.options import PageOptions, Served
 from titlespider.page.sniff import media_type, why_not_html
-from titlespider.page.text import render_text
 from titlespider.page.tree import parse_page, visible_body
 from titlespider.page.whitespace import ONE_LINE_FIELDS, clean_fields
 
@@ -38,6 +38,13 @@ class Page:
     text: str | None = None
     refresh: tuple[float, str] | None = None
     """The delay in seconds and the absolute target of a meta refresh."""
+    added: dict[str, Any] = field(default_factory=dict)
+    """The optional and own fields that were asked for, which are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "added" and name in self.added:
+            return self.added[name]
+        raise AttributeError(f"This page has no {name!r}; an optional field needs add=.")
 
 
 def read_page(
@@ -47,6 +54,10 @@ def read_page(
     text: str = "all",
     *,
     encoding: str | None = None,
+    select: str | None = None,
+    drop: str | None = None,
+    add: Iterable[str] = (),
+    field: Mapping[str, str] | None = None,
 ) -> Page:
     """Read the title, metadata and text of a page.
 
@@ -71,7 +82,9 @@ def read_page(
     body = bytes(body)
     if detail := why_not_html(content_type, body):
         return Page(Outcome.NOT_HTML, detail=detail, content_type=media_type(content_type))
-    page = extract_page(decode_page(body, content_type, url, encoding), content_type, url, mode)
+    options = PageOptions(mode, encoding, select, drop, tuple(add), tuple((field or {}).items()))
+    decoded = decode_page(body, content_type, url, encoding)
+    page = extract_page(decoded, Served(url, content_type), options)
     fields = {name: getattr(page, name) for name in (*ONE_LINE_FIELDS, "text")}
     clean_fields(fields, mode)
     for name, value in fields.items():
@@ -79,14 +92,12 @@ def read_page(
     return page
 
 
-def extract_page(
-    decoded: Decoded, content_type: str | None, url: str | None, mode: TextMode
-) -> Page:
+def extract_page(decoded: Decoded, served: Served, options: PageOptions) -> Page:
     """The fields of a decoded HTML page, which `clean_fields` has yet to clean."""
-    kind = media_type(content_type)
-    document = parse_page(decoded.text, kind, mode)
+    kind = media_type(served.content_type)
+    document = parse_page(decoded.text, kind, options.text)
     title = metadata.title_element(document)
-    base = metadata.base_url(document, url)
+    base = metadata.base_url(document, served.url)
     page = Page(
         notes=list(decoded.notes),
         content_type=kind,
@@ -104,7 +115,11 @@ def extract_page(
     elif shared := metadata.meta_content(document, "og:title"):
         page.title, page.title_source = shared, TitleSource.OG_TITLE
     scripted = challenge.has_scripts(document)
-    render = _renderer(document, base, mode)
+    if options.add or options.own:
+        from titlespider.page.facts import read_facts  # a plain crawl does not pay for it
+
+        page.added = read_facts(document, base, options)
+    read_content = content_reader(document, base, options)
 
     body = visible_body(document)
     if (little := challenge.sparse_text(body)) is not None:
@@ -115,14 +130,14 @@ def extract_page(
     page.h1 = metadata.first_heading(body)
     if page.h1 and not page.title:
         page.title, page.title_source = page.h1, TitleSource.H1
-    page.text = render(body)
+    page.text, notes = read_content(body)
+    page.notes += notes
     return page
 
 
-def title_is_certain(
-    prefix: bytes, content_type: str | None, url: str | None, forced: str | None
-) -> bool:
+def title_is_certain(prefix: bytes, served: Served, options: PageOptions) -> bool:
     """Whether the start of a download already gives the title and outcome of the whole."""
+    content_type, url, forced = served.content_type, served.url, options.encoding
     if why_not_html(content_type, prefix):
         return False
     source = decode_page(prefix, content_type, url, forced).text
@@ -142,21 +157,3 @@ def title_is_certain(
     ):
         return False
     return is_settled(prefix, title, content_type, url, forced)
-
-
-def _renderer(document: Document, base: str, mode: TextMode) -> Callable[[Element], str | None]:
-    """What turns the visible body into this mode's text."""
-    if mode == TextMode.ALL:
-        return render_text
-    if mode == TextMode.NONE:
-        return lambda body: None
-
-    # Imported here, so that the other modes never pay for numpy or the model.
-    from titlespider.page.main.hints import Hints
-    from titlespider.page.main.prune import keep_main
-    from titlespider.page.markdown import render_markdown
-
-    hints = Hints.of(document)
-    if mode == TextMode.MAIN:
-        return lambda body: render_text(keep_main(body, hints))
-    return lambda body: render_markdown(keep_main(body, hints, headline=True), base)

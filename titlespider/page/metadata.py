@@ -63,7 +63,7 @@ def canonical(document: Document, base: str) -> str | None:
 def refresh(document: Document, source: str, base: str) -> tuple[float, str] | None:
     """The delay and target of the first meta refresh outside <noscript>, if it names a URL."""
     for meta in document.select('meta[http-equiv="refresh" i]'):
-        found = _REFRESH.match(meta.attr("content") or "")
+        found = parse_refresh(meta.attr("content") or "")
         if not found or meta.closest("noscript") or not in_document(meta):
             continue
         # With scripts off, text or an image ends a <noscript> in the head and spills the rest into
@@ -71,9 +71,17 @@ def refresh(document: Document, source: str, base: str) -> tuple[float, str] | N
         spilled = meta.closest("body") and document.select("head > noscript")
         if spilled and not parse(source, positions=False, scripting=True).meta_refresh():
             return None
-        href = (found[2] or found[3] or found[4] or "").strip()
+        delay, href = found
         target = href and absolute(href, base)
-        return (float(found[1].partition(".")[0] or 0), target) if target else None
+        return (delay, target) if target else None
+    return None
+
+
+def parse_refresh(value: str) -> tuple[float, str] | None:
+    """The delay and the URL, perhaps empty, of a Refresh header or a meta refresh."""
+    if found := _REFRESH.match(value):
+        href = found[2] or found[3] or found[4] or ""
+        return float(found[1].partition(".")[0] or 0), href.strip()
     return None
 
 

@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
-from titlespider.abort import fail
+from titlespider.crawl.abort import fail
 from titlespider.items import FIELD_NAMES, Row
 
 

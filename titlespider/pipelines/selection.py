@@ -6,15 +6,15 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
-from titlespider.arguments import Arguments
 from titlespider.component import Component
+from titlespider.options import Options
 from titlespider.stats import LEFT_OUT_STAT
 
 
 class Selection(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        arguments = Arguments.of(crawler)
+        arguments = Options.of(crawler)
         choices = {"outcome": arguments.keep, "change": arguments.changes}
         self._wanted = {field: values for field, values in choices.items() if values}
         if not self._wanted:

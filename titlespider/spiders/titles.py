@@ -10,28 +10,30 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from titlespider import configure, failures, logs
-from titlespider.arguments import Arguments
+from titlespider.cli import checks, defaults, logs, machine
+from titlespider.cli.arguments import parse_arguments
+from titlespider.crawl import failures
+from titlespider.crawl.visit import Visit, content_type_of, header
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Note, Row, Validators
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects
-from titlespider.page import Page
-from titlespider.visit import Visit, content_type_of, header
+from titlespider.options import Options
+from titlespider.page import Page, Served
 from titlespider.work.desk import Desk
 from titlespider.work.job import Job
 
 
 class TitlesSpider(Spider):
     name = "titles"
-    arguments: Arguments
+    options: Options
     desk: Desk
     columns: tuple[str, ...] = ()  # a table's own, for the header of a feed without rows
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        configure.restore_defaults(settings)
+        defaults.restore_defaults(settings)
         logs.quieten(settings)
 
     @classmethod
@@ -40,13 +42,13 @@ class TitlesSpider(Spider):
         desk = kwargs.pop("_desk", None)
         # A subclass may take arguments of its own.
         theirs = {*inspect.signature(cls).parameters, *dir(cls)} - {"kwargs", *dir(TitlesSpider)}
-        arguments = Arguments.parse(kwargs, besides=theirs)
-        configure.skip_unused_imports(crawler.settings)
-        configure.check_settings(crawler.settings)
-        configure.fit_open_files(crawler.settings)
-        configure.place_cache(crawler.settings)
+        arguments = parse_arguments(kwargs, theirs, defaults.take_job_folder(crawler.settings))
+        defaults.skip_unused_imports(crawler.settings)
+        checks.check_settings(crawler.settings)
+        machine.fit_open_files(crawler.settings)
+        machine.place_cache(crawler.settings)
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.arguments = arguments
+        spider.options = arguments
         spider.desk = desk or Job(crawler, spider, arguments, kwargs)
         return spider
 
@@ -82,9 +84,10 @@ class TitlesSpider(Spider):
             return visit.row_of(Page())  # the store fills it in
         if response.status >= 300:
             raise failures.of_status(response.status)
-        decoded = decoded_page(response, self.arguments.encoding)
-        content_type = content_type_of(response.headers)
-        page = await self.desk.extract(decoded, content_type, response.url, self.arguments.text)
+        decoded = decoded_page(response, self.options.page.encoding)
+        page = await self.desk.extract(
+            decoded, Served(response.url, content_type_of(response.headers)), self.options.page
+        )
         if page.refresh and (onward := self._refresh(request, response, *page.refresh)):
             return onward
         if TRUNCATED in response.flags:

@@ -10,15 +10,16 @@ import orjson
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from titlespider.abort import abort, fail
-from titlespider.arguments import Arguments
+from titlespider.crawl.abort import abort, fail
 from titlespider.errors import UserError
-from titlespider.exporters.values import json_text, well_formed
+from titlespider.feeds import appended
+from titlespider.feeds.formats.values import json_text, well_formed
 from titlespider.items import Row, Validators
 from titlespider.lists import Entry
 from titlespider.lists.passwords import mask_passwords
+from titlespider.options import Options
 from titlespider.stats import DB_STAT, FAILURE_STAT, RESUMED_STAT
-from titlespider.store import appended, rows
+from titlespider.store import rows
 from titlespider.store.database import as_user_error, open_database
 from titlespider.store.pages import Pages, mark_told
 from titlespider.work.backlog import Backlog
@@ -40,12 +41,12 @@ class _Run(NamedTuple):
 class Memory:
     """Raises UserError for whatever goes wrong with the file, until rows start to come."""
 
-    def __init__(self, crawler: Crawler, arguments: Arguments) -> None:
+    def __init__(self, crawler: Crawler, arguments: Options) -> None:
         assert arguments.db
         self._crawler = crawler
         self._arguments = arguments
         self._path = arguments.db
-        self._reading = f"{arguments.text} {arguments.encoding or ''}".strip()
+        self._reading = f"{arguments.page.text} {arguments.page.encoding or ''}".strip()
         self._opened = ExitStack()
         self._last: _Run | None = None
         self._run: int | None = None
@@ -55,7 +56,7 @@ class Memory:
         self._existed = self._path.exists()
         if self._existed or not arguments.has_list:
             self._open()
-        if arguments.retry and not self._resumed():
+        if arguments.retry_failed and not self._resumed():
             given = self._last and self._last.reading.replace(" ", " encoding=")
             how = f", which was made with text={given}" if given else ""
             raise UserError(f"retry= needs the arguments of a crawl in {self._path}{how}.")
@@ -77,7 +78,7 @@ class Memory:
         if (
             last
             and last.reading == self._reading
-            and (self._arguments.retry or not last.finished_at)
+            and (self._arguments.retry_failed or not last.finished_at)
         ):
             return last
         return None
@@ -111,14 +112,14 @@ class Memory:
         def is_listed(url: str) -> bool:
             return "***" in url or backlog.has_url(url)
 
-        if self._arguments.retry and not all(map(is_listed, rows.urls(self._db))):
+        if self._arguments.retry_failed and not all(map(is_listed, rows.urls(self._db))):
             raise UserError(f"retry= needs the whole list of the crawl in {self._path}.")
         stored, resumed = rows.Urls(self._db), self._resumed()
         sizes = appended.rewind(
             self._crawler, self._appended_sizes(), lambda url: is_listed(url) or url in stored
         )
         if resumed:
-            if self._arguments.retry:
+            if self._arguments.retry_failed:
                 rows.drop_failures(self._db)
             rows.fit_to_list(self._db, backlog.entries(), orjson.loads(resumed.columns))
         else:

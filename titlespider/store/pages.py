@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import orjson
 
-from titlespider.exporters.values import json_text
+from titlespider.feeds.formats.values import json_text
 from titlespider.items import FIELDS, Change, Note, Outcome, Row, Validators
 
 # A 304 restores all but these.

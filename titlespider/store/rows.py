@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import orjson
 
-from titlespider.exporters.values import json_text
+from titlespider.feeds.formats.values import json_text
 from titlespider.items import FIELD_NAMES, FIELDS, Outcome, Row
 from titlespider.lists import Entry
 from titlespider.lists.passwords import mask_passwords

@@ -9,8 +9,8 @@ from typing import Self
 
 from distributed import Client, Future, get_worker
 
+from titlespider.crawl.visit import Visit
 from titlespider.errors import UserError
-from titlespider.visit import Visit
 from titlespider.work.messages import Report
 from titlespider.work.process import ProcessPart
 

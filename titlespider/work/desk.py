@@ -8,17 +8,16 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from titlespider.abort import abort
-from titlespider.errors import UserError
-from titlespider.failures import NoPage
+from titlespider.crawl.abort import abort
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.scheduler import HostScheduler
+from titlespider.crawl.visit import Visit
+from titlespider.errors import INTERRUPTED, UserError
 from titlespider.items import Outcome, Row
 from titlespider.page import Page, extract_page
-from titlespider.scheduler import HostScheduler
-from titlespider.visit import Visit
 
 _MAX_ROWS_IN_PIPELINES = 256
 _WATCH_INTERVAL = 0.25
-INTERRUPTED = "The crawl was stopped before every entry had its row."
 
 
 class Desk(ABC):

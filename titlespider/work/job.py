@@ -7,18 +7,21 @@ from typing import Any
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
-from titlespider import configure, failures
-from titlespider.abort import fail
-from titlespider.arguments import Arguments
+from titlespider.crawl import failures
+from titlespider.crawl.abort import fail
+from titlespider.crawl.visit import Visit
+from titlespider.errors import INTERRUPTED
+from titlespider.feeds.checks import check_columns, prepare_feeds
+from titlespider.feeds.outputs import add_default_feed, protect_inputs
 from titlespider.items import Row
 from titlespider.lists import Entry
 from titlespider.lists.urls import InvalidUrl
+from titlespider.options import Options
 from titlespider.page import Page
 from titlespider.stats import ENTRIES_STAT
 from titlespider.store.memory import Memory
-from titlespider.visit import Visit
 from titlespider.work.backlog import Backlog
-from titlespider.work.desk import INTERRUPTED, Desk
+from titlespider.work.desk import Desk
 from titlespider.work.messages import Report
 from titlespider.work.source import Source
 from titlespider.work.team import Team
@@ -26,15 +29,14 @@ from titlespider.work.team import Team
 
 class Job(Desk):
     def __init__(
-        self, crawler: Crawler, spider: Spider, arguments: Arguments, given: dict[str, Any]
+        self, crawler: Crawler, spider: Spider, arguments: Options, given: dict[str, Any]
     ) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        configure.add_default_feed(settings, arguments, given.get("_job"))
-        arguments = arguments.with_db(configure.take_job_folder(settings))
-        configure.protect_inputs(settings, arguments)
+        add_default_feed(settings, arguments, given.get("_job"))
+        protect_inputs(settings, arguments)
         self.memory = Memory(crawler, arguments) if arguments.db else None
-        configure.prepare_feeds(settings, spider)
+        prepare_feeds(settings, spider)
         self._spider = spider
         self._arguments = arguments
         self._source = Source(crawler, arguments)
@@ -49,7 +51,7 @@ class Job(Desk):
         if self.memory and not self._arguments.has_list:
             columns, total = self.memory.last_run()
             self._announce(columns, total)
-            configure.check_columns(self.crawler.settings, self._spider)
+            check_columns(self.crawler.settings, self._spider)
             self.add(self.memory.rows())
             self.finish()
             return
@@ -58,7 +60,7 @@ class Job(Desk):
         if self.memory:
             self.memory.begin(backlog, self._source.columns)
             self.add(self.memory.rows())
-        configure.check_columns(self.crawler.settings, self._spider)  # after a resume's rewind
+        check_columns(self.crawler.settings, self._spider)  # after a resume's rewind
         await self._team.start(backlog.unfinished, backlog.start())
         self._ask_for_refill()
 

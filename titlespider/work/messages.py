@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from titlespider.visit import Visit
+from titlespider.crawl.visit import Visit
 from titlespider.work.split import Split
 
 

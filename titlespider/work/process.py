@@ -6,10 +6,10 @@ import sys
 from collections import deque
 from collections.abc import Callable
 
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.visit import Visit
 from titlespider.errors import UserError
-from titlespider.failures import NoPage
 from titlespider.items import Outcome
-from titlespider.visit import Visit
 from titlespider.work.link import Link, child
 from titlespider.work.messages import Report
 

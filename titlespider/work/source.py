@@ -7,15 +7,15 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http.request import NO_CALLBACK
 
-from titlespider import failures
-from titlespider.arguments import Arguments
+from titlespider.crawl import failures
+from titlespider.crawl.visit import Visit, host_of, origin_of
 from titlespider.downloads.handler import MAX_SILENCE
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
 from titlespider.lists import MAX_LIST_BYTES, Entry, open_list, open_remote_list
 from titlespider.middlewares.redirects import came_from_public
+from titlespider.options import Options
 from titlespider.threads import in_own_thread
-from titlespider.visit import Visit, host_of, origin_of
 from titlespider.work.backlog import Backlog
 from titlespider.work.split import in_shard
 
@@ -24,7 +24,7 @@ _TIMEOUTS_FOR_A_LIST = 10
 
 
 class Source:
-    def __init__(self, crawler: Crawler, arguments: Arguments) -> None:
+    def __init__(self, crawler: Crawler, arguments: Options) -> None:
         self._crawler = crawler
         self._arguments = arguments
         self._logins: dict[str, tuple[str, str]] = {}
@@ -40,7 +40,8 @@ class Source:
     def _read(self) -> Backlog:
         given = self._arguments
         opener = open_list if given.urls else open_remote_list
-        source = given.urls or given.urls_from or ""
+        source = "\n".join(given.urls) if isinstance(given.urls, tuple) else given.urls
+        source = source or given.urls_from or ""
         listed = opener(source, self._fetch, column=given.column, sheet=given.sheet)
         self.columns = listed.columns
         with_hosts = ((host_of(entry), entry) for entry in listed.entries)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Self
 
-from titlespider.arguments import Shard
+from titlespider.options import Shard
 
 
 @lru_cache(maxsize=4096)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from scrapy.crawler import Crawler
 
-from titlespider.abort import abort
-from titlespider.arguments import Arguments
+from titlespider.crawl.abort import abort
+from titlespider.crawl.visit import Visit
 from titlespider.errors import UserError
-from titlespider.visit import Visit
+from titlespider.options import Options
 from titlespider.work.backlog import Allowance
 from titlespider.work.extractor import Extractor
 from titlespider.work.messages import Report, Setup
@@ -50,7 +50,7 @@ class Team:
     def __init__(
         self,
         crawler: Crawler,
-        arguments: Arguments,
+        arguments: Options,
         given: dict[str, Any],
         on_rows: Callable[[Report], None],
     ) -> None:

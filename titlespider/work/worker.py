@@ -14,15 +14,14 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.settings import Settings
 
-from titlespider.abort import abort
-from titlespider.component import Component
-from titlespider.configure import replace
-from titlespider.errors import UserError
+from titlespider.component import Component, replace
+from titlespider.crawl.abort import abort
+from titlespider.crawl.scheduler import HostScheduler
+from titlespider.crawl.visit import VISIT, Visit
+from titlespider.errors import INTERRUPTED, UserError
 from titlespider.pipelines.manager import NoPipelines
-from titlespider.scheduler import HostScheduler
 from titlespider.tuning import tune_process
-from titlespider.visit import VISIT, Visit
-from titlespider.work.desk import INTERRUPTED, Desk
+from titlespider.work.desk import Desk
 from titlespider.work.link import Link
 from titlespider.work.messages import Report, Setup
 

@@ -1,0 +1,1 @@
+"""The command: its arguments, its checks of the settings, and its log."""

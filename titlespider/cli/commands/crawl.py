@@ -1,0 +1,98 @@
+"""`scrapy crawl`, with one sentence for a user's mistake and an exit status that can be trusted."""
+
+import argparse
+import logging
+import sys
+from pathlib import Path
+from typing import Any, ClassVar, NoReturn
+
+from scrapy import signals
+from scrapy.commands import crawl
+from scrapy.core.engine import EngineState
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.exceptions import UsageError
+from scrapy.settings import BaseSettings, Settings
+from scrapy.utils.log import configure_logging
+
+from titlespider.cli.checks import check_tables
+from titlespider.cli.logs import printable
+from titlespider.errors import INTERRUPTED, UserError
+from titlespider.extensions.summary import FROM_COMMAND
+from titlespider.feeds.outputs import same_file
+from titlespider.stats import FAILURE_STAT
+from titlespider.tuning import tune_process
+
+logger = logging.getLogger(__name__)
+
+
+class Command(crawl.Command):
+    default_settings: ClassVar[dict[str, Any]] = {FROM_COMMAND: True}
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        assert self.settings
+        given = dict(each.partition("=")[::2] for each in opts.set)
+        self._log_file = opts.logfile or given.get("LOG_FILE")
+        if sum(each.startswith("urls=") for each in opts.spargs) > 1:
+            self._stop_early("Give one list at a time.")
+        try:
+            check_tables(BaseSettings(given))
+            super().process_options(args, opts)
+        except (UserError, UsageError) as error:
+            self._stop_early(_plainly(error))
+        level = self.settings["LOG_LEVEL"]
+        if isinstance(level, str) and level not in logging.getLevelNamesMapping():
+            self._stop_early(f"There is no log level {level}; try DEBUG, INFO or WARNING.")
+        names = [opts.spargs.get("urls"), opts.spargs.get("db"), *self.settings.getdict("FEEDS")]
+        if self._log_file and any(same_file(Path(self._log_file), Path(n)) for n in names if n):
+            sys.exit(printable(f"The log {self._log_file} needs a file of its own."))
+        _start_log(self.settings)
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert isinstance(process, AsyncCrawlerProcess)
+        if len(args) != 1 or args[0] not in process.spider_loader.list():
+            self._stop(f"Cannot crawl {' '.join(args)!r}; try: crawl titles -a urls=FILE")
+        crawler = process.create_crawler(args[0])
+        task = process.crawl(crawler, **opts.spargs)
+        tune_process()
+        crawler.signals.connect(_answer_interrupts, signals.engine_started)
+        process.start()
+        try:
+            if task.cancelled():
+                raise UserError(INTERRUPTED)
+            task.result()
+        except UserError as error:
+            self._stop(str(error))
+        if sentence := crawler.stats.get_value(FAILURE_STAT):
+            self._stop(sentence)
+        if crawler.engine.state is not EngineState.STOPPED:  # Scrapy hides a third Ctrl-C
+            self._stop("The crawl was stopped before its outputs were finished.")
+        self.exitcode = int(bool(crawler.stats.get_value("finish_reason_error")))
+
+    def _stop_early(self, sentence: str) -> NoReturn:
+        _start_log(Settings({"LOG_FILE": self._log_file}))
+        self._stop(sentence)
+
+    def _stop(self, sentence: str) -> NoReturn:
+        if self._log_file:  # all that the user of a scheduled job will see
+            logger.error("%s", printable(sentence))
+        sys.exit(printable(sentence))
+
+
+def _start_log(settings: Settings) -> None:
+    try:
+        configure_logging(settings)
+    except (OSError, ValueError, LookupError) as error:
+        sys.exit(printable(f"Cannot write the log; check --logfile and LOG_ settings ({error})."))
+
+
+def _answer_interrupts() -> None:
+    """Once the crawl runs, all that this logger does is answer Ctrl-C, so it need not be quiet."""
+    logging.getLogger("scrapy.crawler").setLevel(logging.INFO)
+
+
+def _plainly(error: Exception) -> str:
+    if str(error).startswith("Unrecognized output format"):
+        formats = ".csv, .xlsx, .jsonl, .json, .xml, .parquet, .html or .bulk"
+        return f"An output must end in {formats}, or name its format, as in -o -:jsonl."
+    return f"{str(error).rstrip('.')}."

@@ -1,0 +1,1 @@
+"""What is waiting or in flight, one visit, what can go wrong with it, and when it may go."""

@@ -1,0 +1,1 @@
+"""Rows -> files: the formats, and what keeps an output safe."""

@@ -1,0 +1,184 @@
+"""What the exporters share: choosing fields, fixing columns and encoding text."""
+
+import codecs
+import logging
+import sys
+from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from contextlib import suppress
+from importlib import import_module
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO, Any, ClassVar, Self
+
+from itemadapter import ItemAdapter
+from scrapy.crawler import Crawler
+from scrapy.exporters import BaseItemExporter
+from scrapy.extensions.postprocessing import PostProcessingManager
+from scrapy.settings import BaseSettings
+
+from titlespider.feeds.rowfile import RowFile
+from titlespider.items import FIELDS
+
+logger = logging.getLogger(__name__)
+
+_COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+
+
+class RowExporter(BaseItemExporter):
+    """Writes each row with one call, which is how `RowFile` knows where rows end."""
+
+    #: Whether a second run's output can follow the first's in one file.
+    appendable: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        file: IO[bytes] | RowFile,
+        *,
+        settings: BaseSettings | None = None,
+        columns: Iterable[str] = (),
+        fields_to_export: Mapping[str, str] | Iterable[str] | None = None,
+        encoding: str | None = None,
+        indent: int | None = None,
+        export_empty_fields: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(
+            fields_to_export=fields_to_export,
+            encoding=encoding,
+            indent=indent,
+            export_empty_fields=export_empty_fields,
+        )
+        if isinstance(fields_to_export, str):
+            raise TypeError('its fields must be a list, such as ["url", "title"]')
+        self.file = file
+        self.settings = settings or BaseSettings()
+        #: The fields to expect before any row has come.
+        self.expected = (*FIELDS, *columns)
+        #: Each chosen field's name in the output. Empty means all, as they are.
+        self.names: dict[str, str] = (
+            dict(fields_to_export)
+            if isinstance(fields_to_export, Mapping)
+            else {field: field for field in fields_to_export or ()}
+        )
+        self.configure(**options)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
+        columns = getattr(crawler.spider, "columns", ())
+        return cls(file, settings=crawler.settings, columns=columns, **options)
+
+    def configure(self) -> None:
+        """Take the feed's `item_export_kwargs`. Touches no file, so it can serve as a check."""
+
+    def read_back(self, path: Path, start: int) -> Iterator[dict[str, Any]]:
+        """The whole rows after byte `start` of such a file, as far as they are as they came."""
+        return iter(())
+
+    @property
+    def target(self) -> RowFile | None:
+        """The file beneath any compression."""
+        file: object = self.file
+        if isinstance(file, PostProcessingManager):
+            file = file.file
+        return file if isinstance(file, RowFile) else None
+
+    @property
+    def direct(self) -> RowFile | None:
+        """The file, if it gets our bytes as they are."""
+        return self.file if isinstance(self.file, RowFile) else None
+
+    @property
+    def appending(self) -> bool:
+        return bool(self.target and self.target.start)
+
+    def as_dict(self, item: Any) -> dict[str, Any]:
+        """All fields of any kind of item, with its fields' own serializers applied."""
+        if isinstance(item, dict):
+            return item
+        adapter = ItemAdapter(item)
+        return {
+            name: self.serialize_field(adapter.get_field_meta(name), name, adapter[name])
+            if name in adapter
+            else None
+            for name in dict.fromkeys([*adapter.field_names(), *adapter])
+        }
+
+    def chosen(self, item: Any) -> dict[str, Any]:
+        """The fields that the feed asks for, under the names it gives them."""
+        row = self.as_dict(item)
+        if not self.names:
+            return row
+        return {name: row.get(field) for field, name in self.names.items()}
+
+
+class TableExporter(RowExporter):
+    """A format with fixed columns: the chosen fields, or else those of the first row."""
+
+    _begun = False
+    _warn_of_new_fields = False
+
+    def export_item(self, item: Any) -> None:
+        row = self.as_dict(item)
+        if not self._begun:
+            self._begin(row)
+        if self._warn_of_new_fields and not row.keys() <= self.names.keys():
+            self._warn_of_new_fields = False
+            logger.warning(
+                "The first row had no %s, so there is no such column; set FEED_EXPORT_FIELDS.",
+                ", ".join(str(field) for field in row if field not in self.names),
+            )
+        line = row.get("line")
+        self.add_row(line if isinstance(line, int) else sys.maxsize, row)
+
+    def finish_exporting(self) -> Coroutine[Any, Any, None] | None:
+        if not self._begun:
+            if self.appending:
+                return None
+            self._begin(self.expected)
+        return self.end_table()
+
+    def _begin(self, fields: Iterable[str]) -> None:
+        if not self.names:
+            self.names = {field: str(field) for field in fields}
+            self._warn_of_new_fields = True
+        self.begin_table()
+        self._begun = True
+
+    def begin_table(self) -> None:
+        """Called once `names` holds the columns."""
+        raise NotImplementedError
+
+    def add_row(self, line: int, row: dict[str, Any]) -> None:
+        raise NotImplementedError
+
+    def end_table(self) -> Coroutine[Any, Any, None] | None:
+        raise NotImplementedError
+
+
+class Codec:
+    """Encodes a file piece by piece, keeping its byte order mark apart, and reads it back."""
+
+    def __init__(self, encoding: str | None, errors: str = "replace") -> None:
+        "".encode(encoding or "utf-8")  # Refuses the codecs that are not for text, such as hex.
+        codecs.lookup_error(errors)
+        self.name = codecs.lookup(encoding or "utf-8").name
+        self._encoder = codecs.getincrementalencoder(self.name)(errors)
+        self.bom = self._encoder.encode("")
+
+    def encode(self, text: str) -> bytes:
+        return self._encoder.encode(text, final=True)
+
+    def lines(self, path: Path, start: int = 0) -> Iterator[str]:
+        """The lines from byte `start`, where a run began, decompressed if need be."""
+        # A kill leaves a compressed file without its end.
+        with path.open("rb") as file, suppress(EOFError):
+            file.seek(start)
+            magic = file.read(8)
+            file.seek(start)
+            module = next((name for m, name in _COMPRESSED.items() if magic.startswith(m)), None)
+            data = import_module(module).open(file) if module else file
+            # Only the file's start has the mark that tells the byte order, which is this machine's.
+            marked = self.name in ("utf-16", "utf-32")
+            encoding = f"{self.name}-{sys.byteorder[0]}e" if marked else self.name
+            with TextIOWrapper(data, encoding, "replace", newline="") as text:
+                yield from (line.removeprefix("\ufeff") for line in text)

@@ -1,0 +1,48 @@
+"""The body of a `_bulk` request to OpenSearch or Elasticsearch."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any
+
+from titlespider.feeds.formats.json import JsonLinesExporter
+from titlespider.feeds.formats.values import as_text, json_line
+from titlespider.items import Change, Outcome
+
+
+@lru_cache(maxsize=16)
+def _field_names(keys: tuple[object, ...]) -> list[str]:
+    """A dot is a path to the servers, and they refuse a blank name or one of theirs, as `_id`."""
+    names: list[str] = []
+    for key in keys:
+        name = str(key).replace(".", "_")
+        if name.startswith("_") or not name.strip():
+            name = f"list{name.strip()}"
+        while name != key and (name in keys or name in names):
+            name += "_"
+        names.append(name)
+    return names
+
+
+class BulkExporter(JsonLinesExporter):
+    """Indexes good pages and deletes gone ones. Any other failure may pass, and says nothing."""
+
+    def configure(self) -> None:  # type: ignore[override]
+        self.encoding = "utf-8"  # The only one that the servers read.
+        super().configure()
+
+    def export_item(self, item: Any) -> None:
+        row = self.as_dict(item)
+        ok, change = row.get("outcome") == Outcome.OK, row.get("change")
+        # A hash, because an id holds at most 512 bytes.
+        target = {"_id": sha256(as_text(row.get("url")).encode()).hexdigest()}
+        if change == Change.GONE or (change == Change.UNCHANGED and not ok):
+            self.file.write(json_line({"delete": target}))
+        elif ok and change != Change.UNKNOWN:  # Half a page must not replace the whole one.
+            self.file.write(json_line({"index": target}) + json_line(self._document(row)))
+
+    def _document(self, row: dict[str, Any]) -> dict[str, Any]:
+        document = self.chosen(row)
+        if isinstance(self.fields_to_export, Mapping):  # Names chosen for the index.
+            return document
+        return dict(zip(_field_names(tuple(document)), document.values(), strict=True))

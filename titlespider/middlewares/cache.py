@@ -1,0 +1,7 @@
+"""The HTTP cache."""
+
+from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
+
+
+class HttpCache(HttpCacheMiddleware):
+    pass

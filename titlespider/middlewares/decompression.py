@@ -1,0 +1,7 @@
+"""Undoes a response's content coding."""
+
+from titlespider.component import Component
+
+
+class Decompression(Component):
+    pass
