@@ -15,9 +15,11 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.settings import BaseSettings
+from scrapy.statscollectors import StatsCollector
 
 from titlespider.feeds.rowfile import RowFile
 from titlespider.items import FIELDS
+from titlespider.options import Options
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +37,8 @@ class RowExporter(BaseItemExporter):
         file: IO[bytes] | RowFile,
         *,
         settings: BaseSettings | None = None,
+        stats: StatsCollector | None = None,
+        row_fields: Iterable[str] = FIELDS,
         columns: Iterable[str] = (),
         fields_to_export: Mapping[str, str] | Iterable[str] | None = None,
         encoding: str | None = None,
@@ -52,8 +56,12 @@ class RowExporter(BaseItemExporter):
             raise TypeError('its fields must be a list, such as ["url", "title"]')
         self.file = file
         self.settings = settings or BaseSettings()
+        #: The crawl's stats, or None outside a crawl.
+        self.stats = stats
+        #: A table's own columns.
+        self.columns = tuple(columns)
         #: The fields to expect before any row has come.
-        self.expected = (*FIELDS, *columns)
+        self.expected = (*row_fields, *self.columns)
         #: Each chosen field's name in the output. Empty means all, as they are.
         self.names: dict[str, str] = (
             dict(fields_to_export)
@@ -64,8 +72,14 @@ class RowExporter(BaseItemExporter):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        columns = getattr(crawler.spider, "columns", ())
-        return cls(file, settings=crawler.settings, columns=columns, **options)
+        return cls(
+            file,
+            settings=crawler.settings,
+            stats=crawler.stats,
+            row_fields=Options.of(crawler).row_fields,
+            columns=getattr(crawler.spider, "columns", ()),
+            **options,
+        )
 
     def configure(self) -> None:
         """Take the feed's `item_export_kwargs`. Touches no file, so it can serve as a check."""
