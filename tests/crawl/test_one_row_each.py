@@ -15,7 +15,7 @@ def test_repeats_long_urls_and_bad_lines(serve, crawl):
     assert result.column("url") == good + bad
     assert result.column("outcome") == ["ok"] * 6 + ["invalid_url"] * 4
     assert "10 URLs" in result.stderr and "6 ok, 4 invalid_url" in result.stderr
-    assert len(result.stderr.splitlines()) == 2
+    assert result.stderr.splitlines()[1:] == ["Redirected: 2", "Rows are in out.jsonl"]
 
 
 def test_lone_surrogates_lose_nothing(serve, crawl):

@@ -11,7 +11,7 @@ from scrapy.utils.asyncio import create_looping_call
 
 from titlespider.cli.logs import has_terminal
 from titlespider.component import Component
-from titlespider.stats import ENTRIES_STAT, RESUMED_STAT, ROWS_STAT
+from titlespider.stats import Totals
 
 logger = logging.getLogger(__name__)
 
@@ -42,10 +42,10 @@ class Progress(Component):
         self._cleanup.close()
 
     def _tick(self) -> None:
-        stats = self.crawler.stats
-        if total := stats.get_value(ENTRIES_STAT):
-            resumed = stats.get_value(RESUMED_STAT, 0)  # these must not flatter the rate
-            self._show(max(stats.get_value(ROWS_STAT, 0), resumed), total, resumed)
+        totals = Totals.of(self.crawler.stats.get_stats())
+        if totals.entries:
+            # Resumed rows are done, but must not flatter the rate.
+            self._show(max(totals.done, totals.resumed), totals.entries, totals.resumed)
 
     def _draw(self, done: int, total: int, resumed: int) -> None:
         if self._bar is None:
@@ -64,6 +64,7 @@ class Progress(Component):
             for handler in logging.root.handlers:
                 handler.addFilter(self._make_room)
                 self._cleanup.callback(handler.removeFilter, self._make_room)
+        self._bar.total = total  # it grows with `follow`
         self._bar.update(done - self._bar.n)
 
     def _make_room(self, record: logging.LogRecord) -> bool:

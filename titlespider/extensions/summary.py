@@ -1,9 +1,9 @@
-"""The closing summary: counts by outcome, where the rows went, and what went wrong."""
+"""The closing summary: the totals, where the rows went, and what to do next."""
 
 import logging
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from time import monotonic
 from typing import Any
 
@@ -14,18 +14,9 @@ from titlespider.cli.logs import has_terminal, printable
 from titlespider.component import Component
 from titlespider.errors import INTERRUPTED
 from titlespider.feeds.outputs import DEFAULT_FEED
-from titlespider.items import Change, Outcome, Row
-from titlespider.stats import (
-    CHANGE_STAT,
-    DB_STAT,
-    ENTRIES_STAT,
-    FAILURE_STAT,
-    LEFT_OUT_STAT,
-    OUTCOME_STAT,
-    OUTPUTS_STAT,
-    RESUMED_STAT,
-    ROWS_STAT,
-)
+from titlespider.items import Note, Outcome, Row
+from titlespider.options import Options, Render
+from titlespider.stats import DB_STAT, ENTRIES_STAT, FAILURE_STAT, OUTPUTS_STAT, Totals
 
 logger = logging.getLogger(__name__)
 
@@ -62,20 +53,11 @@ class Summary(Component):
 
     def _lines(self) -> Iterator[str]:
         stats = self.crawler.stats.get_stats()
-        rows = stats.get(ROWS_STAT, 0)
-        if ENTRIES_STAT not in stats or (not rows and FAILURE_STAT in stats):
+        totals = Totals.of(stats)
+        if ENTRIES_STAT not in stats or (not totals.done and FAILURE_STAT in stats):
             return
-        yield from self._preview(rows)
-        total, seconds = stats.get(ENTRIES_STAT, 0), monotonic() - self._started
-        count = f"{rows:,}" if rows == total else f"{rows:,} of {total:,}"
-        outcomes = _counts(stats, OUTCOME_STAT, Outcome) or "none in this shard"
-        yield f"{count} {'URL' if total == 1 else 'URLs'} in {seconds:.1f} s: {outcomes}"
-        if resumed := stats.get(RESUMED_STAT):
-            yield f"Resumed: {resumed:,} of them were done already"
-        if changes := _counts(stats, CHANGE_STAT, Change):
-            yield f"Changes: {changes}"
-        if left_out := stats.get(LEFT_OUT_STAT):
-            yield f"Not exported, as asked: {left_out:,}"
+        yield from self._preview(totals.done + totals.own)
+        yield from count_lines(totals, monotonic() - self._started)
         places = [*stats.get(OUTPUTS_STAT, ()), *filter(None, [stats.get(DB_STAT)])]
         if len(places) > 4:
             places[2:-1] = [f"{len(places) - 3} more"]
@@ -88,6 +70,8 @@ class Summary(Component):
                 else "The run is unfinished: mend the cause below, then run the same command. "
                 "Until then, pages that have a row are not fetched again"
             )
+        if not totals.unfinished:
+            yield from next_steps(totals, Options.of(self.crawler))
 
     def _preview(self, rows: int) -> Iterator[str]:
         width = shutil.get_terminal_size().columns
@@ -101,5 +85,47 @@ class Summary(Component):
             yield f"… and {more:,} more" if more > 0 else ""
 
 
-def _counts(stats: dict[str, Any], prefix: str, names: Iterable[str]) -> str:
-    return ", ".join(f"{stats[prefix + name]:,} {name}" for name in names if prefix + name in stats)
+def count_lines(totals: Totals, seconds: float) -> Iterator[str]:
+    done, entries = totals.done, totals.entries
+    count = _urls(entries) if done == entries else f"{done:,} of {_urls(entries)}"
+    yield f"{count} in {seconds:.1f} s: {_listed(totals.outcomes) or 'none in this shard'}"
+    if totals.doubtful:  # otherwise the outcomes say it all
+        yield (
+            f"Links: {totals.working:,} working, {totals.doubtful:,} doubtful, "
+            f"{totals.broken:,} broken"
+        )
+    newly_broken = f"; {totals.newly_broken:,} newly broken" if totals.newly_broken else ""
+    further = {
+        "Notes": _listed(totals.notes),
+        "Redirected": totals.redirected,
+        "Found by following links": totals.found,
+        "Rows of the spider's own requests": totals.own,
+        "Resumed": totals.resumed and f"{totals.resumed:,} of them were done already",
+        "Changes": _listed(totals.changes) + newly_broken,
+        "Not exported, as asked": totals.left_out,
+    }
+    for label, value in further.items():
+        if value:
+            yield f"{label}: {value:,}" if isinstance(value, int) else f"{label}: {value}"
+    yield from totals.remarks
+
+
+def next_steps(totals: Totals, options: Options) -> Iterator[str]:
+    if totals.retryable and options.has_list:
+        how = (
+            "run the same command with -a retry=failed"
+            if options.db
+            else "crawl with -a db=crawl.sqlite, and -a retry=failed then fetches only the failures"
+        )
+        yield f"{_urls(totals.retryable)} may work on another try: {how}"
+    shells = totals.notes.get(Note.NEEDS_JAVASCRIPT)
+    if shells and options.has_list and options.render is Render.NEVER:
+        yield f"{_urls(shells)} cannot be read without JavaScript: add -a render=auto"
+
+
+def _urls(count: int) -> str:
+    return "1 URL" if count == 1 else f"{count:,} URLs"
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())
