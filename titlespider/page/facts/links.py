@@ -1,0 +1,56 @@
+"""The page's links."""
+
+import re
+from urllib.parse import quote
+
+from turbohtml import Document
+
+from titlespider.page.metadata import absolute
+
+_WEB = re.compile(r"(https?)://[^/?#\s]", re.IGNORECASE)
+_PLAIN_PATH = re.compile(r"/[!-\[\]-~]*(?<!\?)")
+_ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+# URL Standard, 4.4: controls and spaces at the ends go, and so do tabs and newlines inside.
+_EDGES = "".join(map(chr, range(0x21)))
+_BREAKS = dict.fromkeys(map(ord, "\t\n\r"))
+# Each relative link repeats the base, so a huge one would multiply the page's size.
+_MAX_BASE = 2048
+
+
+def page_links(document: Document, base: str) -> list[str]:
+    """The absolute http(s) links, without their fragments, in order and without repeats."""
+    elements = list(document.iter_elements(_ATTRIBUTES))
+    if document.select("template"):
+        inert = "template:not([shadowrootmode])"
+        elements = [element for element in elements if not element.closest(inert)]
+    hrefs = (element.attr(_ATTRIBUTES[element.tag]) for element in elements)
+    # A link to a place on the same page leads nowhere new.
+    targets = dict.fromkeys(href.partition("#")[0] for href in hrefs if href)
+    base = base if len(base) <= _MAX_BASE else ""
+    root = (web_url("/", base) or "")[:-1]
+    links = (
+        root + href if root and _is_plain_path(href) else web_url(href, base) for href in targets
+    )
+    return list(dict.fromkeys(filter(None, links)))
+
+
+def web_url(href: str, base: str) -> str | None:
+    """`href` as an absolute http(s) URL, or None if it is not one."""
+    href = href.strip(_EDGES)
+    if not href.isprintable():
+        href = "".join(map(_escaped, href.translate(_BREAKS)))
+    if "\\" in href:  # which browsers read as a slash, up to the query
+        path, mark, query = href.partition("?")
+        href = path.replace("\\", "/") + mark + query
+    url = href and absolute(href, base)
+    found = url and _WEB.match(url)
+    return (found[1].lower() + url[found.end(1) :]).replace(" ", "%20") if url and found else None
+
+
+def _is_plain_path(href: str) -> bool:
+    """Whether it only needs the site put before it. Most do, and that is far quicker."""
+    return _PLAIN_PATH.fullmatch(href) is not None and "/." not in href and "//" not in href
+
+
+def _escaped(character: str) -> str:
+    return character if character.isprintable() else quote(character, errors="replace")

@@ -1,0 +1,91 @@
+"""From a byline to the names in it."""
+
+import re
+
+from titlespider.page.facts import vocabulary
+from titlespider.page.facts.dates import find_dates
+from titlespider.page.facts.lines import words_of
+from titlespider.page.facts.vocabulary import any_of
+
+LABEL = re.compile(
+    rf"(?<![\w-])(?:{any_of(vocabulary.WRITTEN_BY)}|(?P<plain>{any_of(vocabulary.BY)})(?![^\s:]))"
+    r"[\s:]*",
+    re.IGNORECASE,
+)
+_END = re.compile(
+    r"\s[-–—/»]\s|[|•·∙→\[©]|\s\d|(?<=[a-z]{4})\.(?:\s|$)|\((?![A-Z]\w+\) [A-Z])"
+    rf"|\s(?:{any_of(vocabulary.AFTER_NAMES)})(?:[\s:]|$)"
+)
+_BETWEEN = re.compile(rf"\s?[,;，、]\s?|\s(?:{any_of(vocabulary.AND)})\s")
+_DEGREE = re.compile(r"(?:[A-Z][a-z]?\.?){2,6}[®*]?|[JS]r\.?|Inc\.?|Ltd\.?|[A-Z][A-Z®.-]{1,8}")
+_NOT_IN_NAMES = re.compile(r"www\.|\w@\w|[{}<>=%?!/:„“]")
+_MAX_BYLINE = 600
+_MAX_NAME = 60
+
+
+def names_in(byline: str, sure: bool) -> list[str]:
+    """The names at the start of a byline, without degrees and job titles.
+
+    Unless it is `sure` to be a byline, only a full name counts.
+
+    >>> names_in("By Ada Byron, PhD and Mary Fairfax, Science Editor | 5 min", sure=False)
+    ['Ada Byron', 'Mary Fairfax']
+    """
+    byline = byline[:_MAX_BYLINE].lstrip("-–—|•·,: ")
+    if label := LABEL.match(byline):
+        byline = byline[label.end() :]
+    if dates := find_dates(byline, True):
+        byline = byline[: dates[0].start]
+    names: list[str] = []
+    for part in _BETWEEN.split(_END.split(byline, maxsplit=1)[0]):
+        part = part.strip(" ,:*-–—").removeprefix("and ")
+        if names and (not part or _DEGREE.fullmatch(part)):
+            continue
+        if names and not vocabulary.AFFILIATIONS.isdisjoint(words_of(part)):
+            break
+        # Those who sign with one name are listed with others who do.
+        loose = sure and (not names or " " not in names[0])
+        if not (_is_name(part) if loose else is_full_name(part)):
+            break
+        names.append(part)
+    return names
+
+
+def stated_names(value: str) -> list[str]:
+    """The names in a value of markup, where "Byron, Ada" is one."""
+    surname, _, given = value.partition(", ")
+    if given and " " not in surname and "," not in given and not _DEGREE.fullmatch(given):
+        return names_in(f"{given} {surname}", True)
+    return names_in(value, True)
+
+
+def is_full_name(text: str) -> bool:
+    """Whether it is written as a person's name is: two words or more, with capitals."""
+    words = text.split()
+    return (
+        2 <= len(words) <= 5
+        and text[0].isupper()
+        and _has_capitals(words)
+        and not any(map(str.isdigit, text))
+        and _is_name(text)
+    )
+
+
+def _is_name(text: str) -> bool:
+    """Whether it could name a person, an account or an organisation."""
+    words, plain = text.split(), words_of(text)
+    return (
+        1 < len(text) <= _MAX_NAME
+        and (len(words) == 1 or (len(words) <= 6 and _has_capitals(words)))
+        and any(map(str.isalpha, text))
+        and not _NOT_IN_NAMES.search(text)
+        and not vocabulary.NOBODY.issuperset(plain)
+        and vocabulary.NOT_NAMES.isdisjoint(plain)
+    )
+
+
+def _has_capitals(words: list[str]) -> bool:
+    return (
+        all(not word.islower() or word in vocabulary.PARTICLES for word in words)
+        and not words[-1].islower()
+    )
