@@ -1,11 +1,13 @@
 """Shared by the tests of the list readers."""
 
+import io
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from titlespider.errors import UserError
-from titlespider.lists import Entry, Fetch, open_list
+from titlespider.lists import Entry, Fetch, UrlList, open_list
 
 A, B, C = "https://example.org/a", "https://example.org/b", "https://example.org/c"
 
@@ -26,11 +28,23 @@ def save(folder: Path, content: str | bytes, name: str = "list.txt") -> Path:
     return path
 
 
-def read(argument: Path | str, pages: dict | None = None, **options: str) -> list[Entry]:
+def zipped(parts: dict[str, str | bytes]) -> bytes:
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in parts.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+def read_whole(argument: Path | str, pages: dict | None = None, **options) -> UrlList:
     found = open_list(str(argument), site(pages or {}), **options)
-    entries = list(found.entries)
-    assert all(tuple(entry.columns) == found.columns for entry in entries)
-    return entries
+    found.entries = list(found.entries)
+    assert all(tuple(entry.columns) == found.columns for entry in found.entries)
+    return found
+
+
+def read(argument: Path | str, pages: dict | None = None, **options: str) -> list[Entry]:
+    return read_whole(argument, pages, **options).entries
 
 
 def urls(argument: Path | str, pages: dict | None = None, **options: str) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.lists.reading import A, B, read, refusal, save, site, urls
+from tests.lists.reading import A, B, read, read_whole, refusal, save, site, urls, zipped
 from titlespider.errors import UserError
 from titlespider.lists import open_remote_list
 
@@ -106,4 +106,67 @@ def test_one_url_loads_no_reader():
     )
     root = Path(__file__).parents[2]
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=root).split()
-    assert {"scrapy", "python_calamine", "lxml", "tldextract"}.isdisjoint(loaded)
+    assert {"scrapy", "python_calamine", "lxml", "markdown_it", "pyarrow", "tldextract"}.isdisjoint(
+        loaded
+    )
+
+
+def test_a_folder_leaves_out_the_outputs_of_the_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("a.html", "rows.csv"):
+        save(tmp_path, "", name)
+    assert urls(".", skip=[tmp_path / "rows.csv"]) == urls(".", skip=["rows.csv"]) == ["a.html"]
+
+
+@pytest.mark.parametrize("between", ["\n", " ", ",", ", "])
+def test_several_files(tmp_path, monkeypatch, between):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path, f"id,old,new\n7,{B},{A}\n", "a.csv")
+    save(tmp_path, f"<urlset><url><loc>{B}</loc></url>", "b.xml")
+    save(tmp_path, f"{A}\n", "c.txt")
+    listed = read_whole(between.join(["a.csv", "b.xml", "c.txt"]), column="new")
+    assert [(entry.line, entry.url, *entry.columns.values()) for entry in listed.entries] == [
+        (2, A, "a.csv", "7", B),
+        (1, B, "b.xml", "", ""),
+        (1, A, "c.txt", "", ""),
+    ]
+    assert listed.columns == ("list_file", "id", "old")
+    assert listed.incomplete and "b.xml" in listed.remarks[0]
+    assert "no such file or folder as d.csv;" in refusal(between.join(["a.csv", "d.csv"]))
+
+
+def test_file_names_may_hold_spaces_and_commas(tmp_path):
+    paths = [save(tmp_path, url, name) for url, name in ((A, "my, links.txt"), (B, "b c.txt"))]
+    assert urls(paths[0]) == [A]
+    assert urls("\n".join(map(str, paths))) == [A, B]
+
+
+def test_a_path_among_typed_urls_is_never_opened(tmp_path):
+    assert [(e.url, e.path) for e in read(f"{A}\n{tmp_path}")] == [(A, None), (str(tmp_path), None)]
+
+
+def test_a_zip_gives_its_one_list(tmp_path):
+    export = {
+        "README.txt": B,
+        "__MACOSX/._Pages.csv": B,
+        "Queries.csv": "Query,Clicks\nexample.org,3\ntides,2\n",
+        "logo.png": b"\x89PNG",
+        "site/Pages.csv": f"Top pages,Clicks\n{A},9\n",
+    }
+    listed = read_whole(save(tmp_path, zipped(export)))
+    assert [(entry.url, entry.columns) for entry in listed.entries] == [(A, {"Clicks": "9"})]
+    assert "'site/Pages.csv'" in listed.remarks[0]
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"a.txt": A, "b.txt": B}, "several lists ('a.txt', 'b.txt')"),
+        ({"a.csv": f"old,new\n{A},{B}\n"}, "column="),
+        ({"a.zip": zipped({"a.txt": A})}, "no list"),
+        ({}, "no list"),
+    ],
+    ids=["two", "column", "nested", "empty"],
+)
+def test_a_zip_without_one_clear_list(tmp_path, parts, cause):
+    assert cause in refusal(save(tmp_path, zipped(parts)))

@@ -151,3 +151,12 @@ def test_wrong_column(tmp_path, column, cause):
 
 def test_column_makes_a_table_of_an_unclear_file(tmp_path):
     assert urls(save(tmp_path, f"{A},1\n{B},2\n"), column="1") == [A, B]
+
+
+@pytest.mark.parametrize("separator", ["\t", " | "])
+def test_a_lone_quote_between_tabs_or_bars_is_a_character(tmp_path, separator):
+    text = f'{A}{separator}"Ferries, and why\n{B}{separator}Tides\n'
+    assert table(tmp_path, text, "a.txt") == [
+        (1, A, {"column_2": '"Ferries, and why'}),
+        (2, B, {"column_2": "Tides"}),
+    ]

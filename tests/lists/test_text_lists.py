@@ -4,7 +4,7 @@ import tracemalloc
 
 import pytest
 
-from tests.lists.reading import A, B, read, refusal, save, urls
+from tests.lists.reading import A, B, read, read_whole, refusal, save, urls
 from titlespider.errors import UserError
 from titlespider.lists import limits, open_list
 
@@ -92,14 +92,13 @@ def test_a_list_of_only_malformed_urls_gives_entries(tmp_path, listed):
         ("\ufeff\n# nothing yet\n", "is empty"),
         ("url\n", "is empty"),
         (f"url,n\n#{A},1\n", "is empty"),
-        ("Dear Ann,\nthe list follows tomorrow.\n", "starts with a URL"),
+        ("Dear Ann,\nthe list follows tomorrow.\n", "no links"),
+        ("one\ntwo\n", "starts with a URL"),
         (f"%PDF-1.7\n{A}\n", "PDF"),
         (b"\x89PNG\r\n\x1a\n", "image"),
         (r"{\rtf1\ansi", "RTF"),
-        (f"<!DOCTYPE html>\n<p>\n{A}\n", "HTML page"),
-        ('<?xml version="1.0"?>\n<!-- a -->\n<html>', "HTML page"),
-        (f'[\n  "{A}"\n]', "JSON"),
-        (f'{{"url": "{A}"}}', "JSON"),
+        ('<?xml version="1.0"?>\n<!-- a -->\n<html>', "no links"),
+        (b"SQLite format 3\0", "SQLite"),
         (A.encode("utf-16-le"), "UTF-16"),
         (random.Random(3).randbytes(2000), "binary"),
         (gzip.compress(A.encode())[:-10], "damaged gzip"),
@@ -148,3 +147,56 @@ def test_memory_is_a_few_times_the_file(tmp_path, head, row, tail):
         assert tracemalloc.get_traced_memory()[1] < 4 * path.stat().st_size
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("line", "url", "label"),
+    [
+        (f"{A} - tide tables, and more", A, "tide tables, and more"),
+        (f"{A} (ferries)", A, "ferries"),
+        (f"{A} | Moorings", A, "Moorings"),
+        (f"{A}: slow", A, "slow"),
+        (f"{A}/ the start", f"{A}/", "the start"),
+        (f"{A}.html the start", f"{A}.html", "the start"),
+        ("example.org – home", "example.org", "home"),
+        (f"Tides, high and low: {A}", A, "Tides, high and low"),
+        (f"3. Tides <{A}>", A, "Tides"),
+        (f"- [x] Tides - {A} (slow)", A, "Tides - (slow)"),
+        (f"[Tides]({A})", A, "Tides"),
+        # A line that may be one URL is taken literally.
+        (f"{A}.", f"{A}.", None),
+        (f"{A}/New York", f"{A}/New York", None),
+        (f"{A}/Report - final (2).pdf", f"{A}/Report - final (2).pdf", None),
+        ("https://www.exa mple.org/", "https://www.exa mple.org/", None),
+        (f"view-source:{A}", f"view-source:{A}", None),
+    ],
+)
+def test_a_note_beside_a_url_is_its_label(tmp_path, line, url, label):
+    entries = read(save(tmp_path, f"{B}\n{line}\noops\n{B}\n{B}\n"))
+    assert [(entry.line, entry.url) for entry in entries[:3]] == [(1, B), (2, url), (3, "oops")]
+    assert [entry.columns.get("label") for entry in entries[:2]] == [label and "", label]
+
+
+@pytest.mark.parametrize("form", ["{} - tides, fares", "Tides, fares: {}", "Tides; fares - {}"])
+def test_commas_in_labels_make_no_table(tmp_path, form):
+    assert urls(save(tmp_path, f"{form.format(A)}\n{form.format(B)}\n")) == [A, B]
+
+
+def test_a_legacy_encoding_is_named_and_can_be_chosen(tmp_path):
+    text = f"url,price\n{A},£5\n"
+    path = save(tmp_path, text.encode("cp850"))
+    assert "list_encoding=" in read_whole(path).remarks[0]
+    chosen = read_whole(path, encoding="cp850")
+    assert (chosen.entries[0].columns, chosen.remarks) == ({"price": "£5"}, [])
+    assert "does not know 'base64'" in refusal(path, encoding="base64")
+    assert "cp1251" in read_whole(save(tmp_path, f"{A}/Москва".encode("cp1251"))).remarks[0]
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        assert read_whole(save(tmp_path, text.encode(encoding))).remarks == []
+    assert urls(save(tmp_path, A.encode("utf-16-be")), encoding="utf-16-be") == [A]
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r", b"\r\n"])
+def test_line_limit(tmp_path, monkeypatch, end):
+    monkeypatch.setattr(limits, "MAX_LINES", 100_000)
+    assert read(save(tmp_path, end * 99_999 + A.encode()))[0].line == 100_000
+    assert "100,000 lines" in refusal(save(tmp_path, gzip.compress(end * 100_001)))

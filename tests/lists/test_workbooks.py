@@ -1,5 +1,4 @@
 import datetime
-import io
 import random
 import struct
 import zipfile
@@ -8,7 +7,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from tests.lists.reading import A, B, C, read, refusal, save, urls
+from tests.lists.reading import A, B, C, read, refusal, save, urls, zipped
 from titlespider.errors import UserError
 from titlespider.lists import limits
 
@@ -21,14 +20,6 @@ def xlsx(tmp_path, **sheets):
             for index, row in enumerate(rows):
                 sheet.write_row(index, 0, row)
     return path
-
-
-def zipped(parts):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-    return out.getvalue()
 
 
 def ods(rows):
@@ -161,12 +152,11 @@ def test_urls_on_several_sheets_need_a_choice(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (zipped({"word/document.xml": "<a/>"}), "Word document"),
-        (zipped({"urls.txt": A}), "zip archive"),
+        (zipped({"ppt/presentation.xml": "<a/>"}), "PowerPoint"),
         (zipped({"xl/workbook.xml": "<a"}), "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "Office file"),
     ],
-    ids=["word", "zip", "xml", "ole"],
+    ids=["slides", "xml", "ole"],
 )
 def test_other_documents_are_named(tmp_path, content, cause):
     assert cause in refusal(save(tmp_path, content))
@@ -174,7 +164,7 @@ def test_other_documents_are_named(tmp_path, content, cause):
 
 def test_zip_bombs(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LIST_BYTES", 2**20)
-    bomb = bytearray(zipped({"a": bytes(2**21)}))
+    bomb = bytearray(zipped({"xl/workbook.xml": bytes(2**21)}))
     assert "limit of 1 MB" in refusal(save(tmp_path, bytes(bomb)))
     struct.pack_into("<I", bomb, bomb.rindex(b"PK\1\2") + 24, 10)  # the declared size
     assert "damaged" in refusal(save(tmp_path, bytes(bomb)))
@@ -199,3 +189,29 @@ def test_damage_gives_the_same_entries_or_a_message(tmp_path):
             assert urls(save(tmp_path, bytes(damaged))) == [A]
         except UserError as error:
             assert "list.txt" in str(error)
+
+
+@pytest.mark.parametrize(("stray", "refused"), [("B1048576", False), ("AD1048576", True)])
+def test_a_stray_cell_in_the_last_row(tmp_path, stray, refused):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write("A1", B)
+        sheet = book.add_worksheet()
+        sheet.write("A1", A)
+        sheet.write(stray, " ")
+    assert urls(tmp_path / "a.xlsx", sheet="1") == [B]
+    if refused:
+        assert "too many cells" in refusal(tmp_path / "a.xlsx", sheet="2")
+    else:
+        assert urls(tmp_path / "a.xlsx", sheet="2") == [A]
+
+
+def test_repeated_text_counts_each_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LIST_BYTES", 2**20)
+    long = "x" * 30_000
+    assert len(urls(xlsx(tmp_path, One=[[A, long]] * 30))) == 30
+    assert "limit of 1 MB" in refusal(xlsx(tmp_path, One=[[A, long]] * 40))
+    cell = (
+        f'<table:table-cell office:value-type="string"><text:p>{long}</text:p></table:table-cell>'
+    )
+    rows = f'<table:table-row table:number-rows-repeated="40">{cell}</table:table-row>'
+    assert "limit of 1 MB" in refusal(save(tmp_path, ods(rows)))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import chain
 from pathlib import Path
 
 from titlespider.lists.cells import is_meant_as_url, trim, unwrap
@@ -22,6 +23,20 @@ def existing_path(argument: str) -> Path | None:
     except (OSError, ValueError):  # also a name too long, or with characters no file can have
         return None
     return path
+
+
+def file_names(argument: str) -> list[str]:
+    """The files in an argument: itself, or its lines, or what commas or spaces separate."""
+    if existing_path(argument) or "://" in argument:
+        return [argument]
+    names = []
+    for line in filter(None, map(str.strip, argument.splitlines())):
+        by_comma, by_space = line.split(","), line.replace(",", " ").split()
+        readings = [[line], [name.strip() for name in by_comma if name.strip()], by_space]
+        whole = (each for each in readings if each and all(map(existing_path, each)))
+        partly = (each for each in readings if any(map(existing_path, each)))
+        names += next(chain(whole, partly), [line])
+    return names or [argument]
 
 
 def typed_urls(argument: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from urllib.parse import urljoin
 
 from titlespider.lists.urls import is_bare_address
 
@@ -29,6 +30,7 @@ _PLACEHOLDER = re.compile(
 )
 _PATH_OR_MAIL = re.compile(r"[./~]*/|.*[@\\]|\S+\.(?!url\Z)[a-z]{2,5}\Z")
 _MAX_HEADING_CHARS = 80
+LABEL = "label"  # the column for what a list calls its links
 
 
 @dataclass(slots=True)
@@ -38,6 +40,8 @@ class TableRow:
     line: int
     cells: list[str]
     links: Mapping[int, str] = field(default_factory=dict)  # web hyperlinks, by column
+    label: str = ""  # the words beside the URL in a plain list
+    is_header: bool = False  # for certain, as the keys of JSON are
 
     def text(self, column: int) -> str:
         return trim(self.cells[column]) if column < len(self.cells) else ""
@@ -81,6 +85,15 @@ def unwrap(text: str) -> str:
 
 def has_scheme(text: str) -> bool:
     return _SCHEME.match(text) is not None
+
+
+def resolve(base: str, link: str) -> str:
+    """A relative link made whole. Any other stays as it is written, malformed or not."""
+    link = trim(link)
+    try:
+        return link if has_scheme(link) else urljoin(base or "https:" * link.startswith("//"), link)
+    except ValueError:
+        return link
 
 
 def is_meant_as_url(text: str) -> bool:

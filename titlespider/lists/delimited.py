@@ -1,8 +1,8 @@
-"""Text -> rows: one URL a line, or cells between separators."""
+"""Text with cells between separators -> rows."""
 
 import csv
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +10,8 @@ from itertools import islice
 
 from titlespider.errors import UserError
 from titlespider.lists import limits
-from titlespider.lists.cells import Rows, TableRow, is_meant_as_url, names_urls, trim, unwrap
+from titlespider.lists.cells import TableRow, is_meant_as_url, is_url_word, names_urls, trim, unwrap
+from titlespider.lists.links import prose_spans
 from titlespider.lists.source import Source
 from titlespider.lists.urls import InvalidUrl, parse_url
 
@@ -19,9 +20,6 @@ _SAMPLE_LINES = 500
 _SAMPLE_CHARS = 2**18
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.I)
 _TABLE_NAME = re.compile(r"\.(?:csv|tsv)(?:\.gz)?(?:$|\?)", re.I)
-_LIST_MARKER = re.compile(r"(?:[-*•]|\d+[.)])\s+")
-_DOUBLED_QUOTE = re.compile(r'(?<=.)""(?=.)')
-_TRAILING_COMMENT = re.compile(r"\s#\s")
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,7 @@ class Dialect:
     separator: str
     padded: bool = False  # a space follows each separator
     declared: bool = False  # on Excel's `sep=` line
+    quoted: bool = True  # else a quote is a character like any other
 
 
 def find_dialect(source: Source, *, column_given: bool = False) -> Dialect | None:
@@ -37,17 +36,27 @@ def find_dialect(source: Source, *, column_given: bool = False) -> Dialect | Non
     lines = "".join(islice(source.lines(), _SAMPLE_LINES))[:_SAMPLE_CHARS].split("\n")
     if (declared := _SEP_LINE.match(lines[0])) and declared[1] != '"':
         return Dialect(declared[1], declared=True)
+    if source.is_named(".md", ".markdown") and not column_given:
+        return None
     expected = column_given or _TABLE_NAME.search(source.name) is not None
     fits = {separator: _fit(lines, separator, expected) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     if not fits[best]:
         return None
     cut = [line for line in lines if best in line and not line.startswith("#")]
-    return Dialect(best, padded=sum(f"{best} " in line for line in cut) > 0.9 * len(cut))
+    padded = sum(f"{best} " in line for line in cut) > 0.9 * len(cut)
+    # Programs that write tabs or bars often quote nothing, and people never do.
+    return Dialect(best, padded, quoted=best in ",;" or _quotes_pair_up(source, best, padded))
 
 
-def text_rows(source: Source, dialect: Dialect | None) -> Rows:
-    return partial(_records, source, dialect) if dialect else partial(_lines, source)
+def _quotes_pair_up(source: Source, separator: str, padded: bool) -> bool:
+    try:
+        deque(
+            csv.reader(source.lines(), delimiter=separator, skipinitialspace=padded, strict=True), 0
+        )
+    except csv.Error:
+        return False
+    return True
 
 
 def _fit(lines: list[str], separator: str, table_expected: bool) -> float:
@@ -57,9 +66,13 @@ def _fit(lines: list[str], separator: str, table_expected: bool) -> float:
     """
     above: list[list[str]] = []
     rows: list[list[str]] = []
+    worded = 0  # lines whose links stand among words, not in cells of their own
     for record in csv.reader(lines, delimiter=separator, skipinitialspace=True):
         cells = [trim(cell) for cell in record]
-        if any(is_meant_as_url(unwrap(cell)) for cell in cells):
+        urls = [cell for cell in map(unwrap, cells) if is_meant_as_url(cell)]
+        if all(" " in url or url.endswith(".") for url in urls):
+            worded += len(prose_spans(line := " ".join(cells))) > 1 and not line.startswith("#")
+        if urls:
             if not cells[0].startswith("# "):
                 rows.append(record)
         elif any(cells) and not rows and not (len(cells[0]) > 1 and cells[0].startswith("#")):
@@ -70,6 +83,9 @@ def _fit(lines: list[str], separator: str, table_expected: bool) -> float:
     width, alike = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     regularity = alike / len(rows) if width > 1 else 0.0
     headings = [cells for cells in above if _count(cells) > 1]
+    is_table = table_expected or any(is_url_word(cell) for cells in headings for cell in cells)
+    if worded > len(split) / 2 and separator != "\t" and not is_table:
+        return 0
     if any(names_urls(cell) for cells in headings for cell in cells) and (
         split or table_expected or separator == "\t"
     ):
@@ -104,22 +120,13 @@ def _is_one_url(cells: list[str], separator: str) -> bool:
     return True
 
 
-def _lines(source: Source) -> Iterator[TableRow]:
-    for number, line in enumerate(map(trim, source.lines()), 1):
-        if not line or line.startswith("#"):
-            continue
-        if "#" in line:
-            line = trim(_TRAILING_COMMENT.split(line, 1)[0])
-        marker = _LIST_MARKER.match(line)
-        if marker and is_meant_as_url(unwrap(line[marker.end() :])):
-            line = line[marker.end() :]
-        if line.startswith('"'):  # a CSV file of one column
-            line = _DOUBLED_QUOTE.sub('"', line)
-        yield TableRow(number, [line])
-
-
-def _records(source: Source, dialect: Dialect) -> Iterator[TableRow]:
-    read = partial(csv.reader, delimiter=dialect.separator, skipinitialspace=dialect.padded)
+def delimited_rows(source: Source, dialect: Dialect) -> Iterator[TableRow]:
+    read = partial(
+        csv.reader,
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+    )
     number = 2 if dialect.declared else 1
     lines: list[str] = []
     try:

@@ -3,8 +3,14 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from titlespider.errors import UserError
+
 # Blocks, follows redirects, undoes Content-Encoding, and raises UserError when it fails.
 Fetch = Callable[[str], bytes]
+
+
+class NoList(UserError):
+    """The file holds no URLs, as opposed to holding them in a way that needs the user's help."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,11 +21,17 @@ class Entry:
     url: str  # as listed, so possibly empty or malformed
     columns: dict[str, str] = field(default_factory=dict)
     path: str | None = None  # absolute, and only for a saved page
+    problem: str | None = None  # for an index's sitemap that could not be read: why not
 
 
 @dataclass
 class UrlList:
-    """The names of a table's other columns, and the entries, which can be read once."""
+    """The names of a table's other columns, and the entries, which can be read once.
+
+    `remarks` and `incomplete` are final only after the last entry.
+    """
 
     columns: tuple[str, ...]
     entries: Iterator[Entry]
+    remarks: list[str] = field(default_factory=list)  # sentences for the summary
+    incomplete: bool = False  # part of the list could not be read

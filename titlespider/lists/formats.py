@@ -3,65 +3,104 @@
 import re
 from enum import Enum, auto
 
-from titlespider.errors import UserError
-from titlespider.lists.source import Source
+from titlespider.lists.entries import NoList
+from titlespider.lists.source import CHUNK, Source
+from titlespider.page import sniff
 
 
 class Format(Enum):
-    TEXT = auto()
-    XML = auto()
     WORKBOOK = auto()
+    WORD = auto()
+    ZIP = auto()
+    PARQUET = auto()
+    MAIL = auto()
+    # These are read from `Source.text`.
+    TEXT = auto()
+    HTML = auto()
+    XML = auto()
+    JSON = auto()
 
-
-ZIP = b"PK\x03\x04"
-_OLE = b"\xd0\xcf\x11\xe0"  # XLS, and other Office files of its time
-_HEAD = 8192
 
 SAVE_AS_LIST = "save the URLs as text, CSV or XLSX"
-_BINARY = {
-    rb"%PDF-": f"a PDF file; {SAVE_AS_LIST}",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*": f"an image; {SAVE_AS_LIST}",
-    rb"\{\\rtf": "a rich text (RTF) file; save it as plain text",
-    rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|\x1f\x8b|.{257}ustar[\0 ]": (
-        "an archive; unpack it first"
-    ),
-    rb"SQLite format 3\0": f"a SQLite database; {SAVE_AS_LIST}",
-    rb"PAR1\x15": f"a Parquet file; {SAVE_AS_LIST}",
-    rb"(?:[\t-~]\0){4}|(?:\0[\t-~]){4}|\xff\xfe\0\0|\0\0\xfe\xff": (
-        "UTF-32 text, or UTF-16 without a byte-order mark; save it as UTF-8"
-    ),
+_ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
+_OTHER_DOCUMENTS = {
+    "ppt/presentation.xml": "a PowerPoint file",
+    "Index/Document.iwa": "a Numbers or Pages file",
+    "META-INF/manifest.xml": "an OpenDocument file but no spreadsheet",
 }
+_WIDE_TEXT = re.compile(rb"(?:[\t-~]\0){4}|(?:\0[\t-~]){4}|\xff\xfe\0\0|\0\0\xfe\xff")
+_MAIL = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:From .*\n)?(?:[\w-]+:(?!//).*\n(?:[ \t].*\n)*+)*?"
+    rb"(?:MIME-Version|Content-Type|Content-Transfer-Encoding):",
+    re.I,
+)
 _PROLOG = r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->)\s*+)*+"
 _HTML = re.compile(
-    rf"{_PROLOG}<(?:!doctype\s+(?:html|netscape)|html|head|body|meta|title|table|div|ul|p|a)[\s>-]",
+    rf"{_PROLOG}<(?:!doctype\s+(?:html|netscape)|html|head|body|meta|base|title|style|table|div"
+    r"|section|article|span|h[1-6]|[uod]l|li|br|[abp])[\s>/-]",
     re.I | re.S,
 )
-_XML = re.compile(
-    r"\s*+<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?(?:urlset|sitemapindex|rss|RDF|feed)[\s/>])"
+_XML = re.compile(r"\s*+<(?:\?xml|!DOCTYPE)")
+XML_ROOT = re.compile(r"<((?:\w+:)?)(urlset|sitemapindex|rss|RDF|feed|items)(?=[\s/>])")
+_NOT_JUNK = re.compile(r"<(?:html|body)|https?://|```", re.I)
+_JSON = re.compile(
+    r'\s*+(?:\{\s*+["}]|\[\s*+(?:[{\[\]]|null\b|"(?:[^"\\]|\\.)*+"\s*+(?:[,\]](?!\()|\Z)))'
 )
-_JSON = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+["{\[\]])')
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 
 
 def format_of(source: Source) -> Format:
-    head = source.data[:_HEAD]
-    if head.startswith((ZIP, _OLE)):
-        return Format.WORKBOOK
-    for signature, what in _BINARY.items():
-        if re.match(signature, head, re.S):
-            raise UserError(f"{source.name} is {what}.")
-
-    start = source.text[:_HEAD]
-    if _HTML.match(start):
-        raise UserError(
-            f"{source.name} is an HTML page, not a list; {SAVE_AS_LIST}, "
-            "or give the page's own URL or folder as urls=."
+    head = source.data[:CHUNK]
+    match sniff.signed_kind(head):
+        case sniff.ZIP:
+            return _zipped_format(source)
+        case sniff.OFFICE:
+            return Format.WORKBOOK
+        case sniff.PARQUET:
+            return Format.PARQUET
+        case sniff.COMPRESSED:
+            raise NoList(f"{source.name} is an archive; unpack it first.")
+        case str(kind):
+            raise NoList(f"{source.name} is {kind}; {SAVE_AS_LIST}.")
+    if _MAIL.match(head):
+        return Format.MAIL
+    if _WIDE_TEXT.match(head) and not source.encoding:
+        raise NoList(
+            f"{source.name} is UTF-32 text, or UTF-16 without a byte-order mark; save it as UTF-8."
         )
+    return _text_format(source)
+
+
+def _text_format(source: Source) -> Format:
+    start = source.text[:CHUNK]
+    if _JSON.match(start) and not source.is_named(".md", ".markdown"):
+        return Format.JSON
+    if root := XML_ROOT.search(start):
+        # A server's warnings may come first, but a page or a list only quotes the XML.
+        junk = re.sub(r"(?s)<\?xml.*|<!--.*?(?:-->|\Z)|<!DOCTYPE.*", "", start[: root.start()])
+        is_page = re.search(r"(?i)<html|<!doctype html", start[: root.start()])
+        if source.is_named(".xml", ".rss", ".atom") or not (is_page or _NOT_JUNK.search(junk)):
+            return Format.XML
+    if _HTML.match(start) or (source.is_named(".html", ".htm") and "href=" in start.lower()):
+        return Format.TEXT if source.is_named(".md", ".markdown") else Format.HTML
     if _XML.match(start):
         return Format.XML
-    if _JSON.match(start):
-        raise UserError(f"{source.name} is JSON, not a list; {SAVE_AS_LIST}.")
     # A stray control character spoils only its own line.
     if len(_CONTROL.findall(start)) > 2 + len(start) // 50:
-        raise UserError(f"{source.name} is a binary file, not a list; {SAVE_AS_LIST}.")
+        raise NoList(f"{source.name} is a binary file, not a list; {SAVE_AS_LIST}.")
     return Format.TEXT
+
+
+def _zipped_format(source: Source) -> Format:
+    from titlespider.lists.archive import open_archive  # slow to import
+
+    with open_archive(source) as archive:
+        parts = set(archive.namelist())
+        is_ods = "mimetype" in parts and archive.read("mimetype").startswith(_ODS_TYPE)
+    if is_ods or parts & {"xl/workbook.xml", "xl/workbook.bin"}:
+        return Format.WORKBOOK
+    if "word/document.xml" in parts:
+        return Format.WORD
+    for part in parts & _OTHER_DOCUMENTS.keys():
+        raise NoList(f"{source.name} is {_OTHER_DOCUMENTS[part]}; {SAVE_AS_LIST}.")
+    return Format.ZIP

@@ -145,6 +145,8 @@ def _with_urls(name: str, sample: Sequence[TableRow], layout: Layout) -> Layout:
 
 def _layout(sample: Sequence[TableRow], column: int) -> Layout:
     """Of the rows above the first URL, tell title and header from entries that lack a URL."""
+    if sample[0].is_header:
+        return Layout(column, sample[0].line + 1, sample[0])
     first = next((i for i, row in enumerate(sample) if is_meant_as_url(row.url(column))), 0)
     above = sample[:first]
     candidates = [row for row in above if _could_be_header(row, column, row is sample[0])]

@@ -1,18 +1,22 @@
-"""What calamine leaves out of a sheet: link formulas, ODS links, and formats such as 007 and 5%."""
+"""What calamine leaves out of a sheet: link formulas, ODS links, and formats such as 007 and 5%.
+
+The same pass measures the sheet, before calamine spends any memory on it.
+"""
 
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import groupby
 from zipfile import ZipFile
 
 from lxml import etree
 
+from titlespider.lists.archive import attribute, elements
 from titlespider.lists.cells import column_index
 from titlespider.lists.formulas import Formula
-from titlespider.lists.source import CHUNK
+from titlespider.lists.limits import SheetSize
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUE_TYPE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
@@ -35,40 +39,65 @@ class Markup:
     shown: dict[tuple[int, int], str] = field(default_factory=dict)
 
 
-def xlsx_markup(archive: ZipFile) -> dict[str, Markup]:
-    """By sheet name, for the sheets that have any."""
+def xlsx_markup(name: str, archive: ZipFile, sheets: Collection[str]) -> dict[str, Markup]:
+    """By sheet name."""
     formats = _number_formats(archive)
     parts = {
         relation.get("Id"): posixpath.join("/xl", relation.get("Target", "")).lstrip("/")
-        for relation in _elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
+        for relation in elements(archive, "xl/_rels/workbook.xml.rels", "Relationship")
     }
-    markup = {}
-    for sheet in _elements(archive, "xl/workbook.xml", "sheet"):
-        # The attribute's namespace differs between ordinary and "strict" workbooks.
-        part = parts[str(sheet.xpath("string(@*[local-name()='id'])"))]
-        if part in archive.namelist() and (formats or _mentions(archive, part, b"HYPERLINK(")):
-            markup[sheet.get("name", "")] = _xlsx_sheet(archive, part, formats)
+    # calamine copies a shared string into every cell that uses it.
+    lengths = [
+        _length(string)
+        for string in elements(archive, _part(archive, "xl/sharedStrings.xml"), "si")
+    ]
+    size, markup = SheetSize(name), {}
+    for sheet in elements(archive, "xl/workbook.xml", "sheet"):
+        if (title := sheet.get("name", "")) in sheets:
+            rows = elements(archive, _part(archive, parts[attribute(sheet, "id")]), "row")
+            markup[title] = _xlsx_sheet(rows, formats, lengths, size)
+            size.end_sheet()
     return markup
 
 
-def ods_markup(archive: ZipFile) -> dict[str, Markup]:
+def ods_markup(name: str, archive: ZipFile) -> dict[str, Markup]:
     """By sheet name."""
-    markup: defaultdict[str, Markup] = defaultdict(Markup)
-    rows_before: defaultdict[str, int] = defaultdict(int)
-    for row in _elements(archive, "content.xml", "table-row"):
-        sheet = "".join(t.get(f"{_TABLE}name", "") for t in row.iterancestors(f"{_TABLE}table"))
-        top, left = rows_before[sheet], 0
-        height = int(row.get(f"{_TABLE}number-rows-repeated", 1))
-        rows_before[sheet] += height
-        for cell in row:
-            width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-            if len(cell):
-                for offset in range(min(height * width, _MAX_REPEATS)):
-                    _note_ods_cell(
-                        markup[sheet], cell, top + offset // width, left + offset % width
+    size, markup = SheetSize(name), {}
+    for sheet, rows in groupby(elements(archive, "content.xml", "table-row"), _ods_sheet_name):
+        markup[sheet], top = Markup(), 0
+        for row in rows:
+            height, left = int(row.get(f"{_TABLE}number-rows-repeated", 1)), 0
+            for cell in row:
+                width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                if len(cell) or cell.get(_VALUE_TYPE):
+                    cells = height * width
+                    size.add(
+                        top + height - 1,
+                        left + width - 1,
+                        min(cells, _MAX_REPEATS),
+                        cells * _length(cell),
                     )
-            left += width
+                    for offset in range(min(cells, _MAX_REPEATS)):
+                        _note_ods_cell(
+                            markup[sheet], cell, top + offset // width, left + offset % width
+                        )
+                left += width
+            top += height
+        size.end_sheet()
     return markup
+
+
+def _ods_sheet_name(row: etree._Element) -> str:
+    return "".join(table.get(f"{_TABLE}name", "") for table in row.iterancestors(f"{_TABLE}table"))
+
+
+def _part(archive: ZipFile, name: str) -> str:
+    """As calamine finds it, in any case."""
+    return next((part for part in archive.namelist() if part.lower() == name.lower()), name)
+
+
+def _length(element: etree._Element) -> int:
+    return len(etree.tostring(element, method="text", encoding="utf-8"))
 
 
 def _note_ods_cell(markup: Markup, cell: etree._Element, row: int, column: int) -> None:
@@ -84,40 +113,50 @@ def _note_ods_cell(markup: Markup, cell: etree._Element, row: int, column: int) 
 
 def _number_formats(archive: ZipFile) -> dict[str, str]:
     """The formats that change what a number means to its reader, by style."""
-    if "xl/styles.xml" not in archive.namelist():
-        return {}
     codes = _BUILT_IN_FORMATS | {
         element.get("numFmtId", ""): element.get("formatCode", "").replace("\\", "")
-        for element in _elements(archive, "xl/styles.xml", "numFmt")
+        for element in elements(archive, "xl/styles.xml", "numFmt")
     }
     return {
         str(style): code
-        for styles in _elements(archive, "xl/styles.xml", "cellXfs")
+        for styles in elements(archive, "xl/styles.xml", "cellXfs")
         for style, code in enumerate(codes.get(xf.get("numFmtId", ""), "") for xf in styles)
         if _PADDED.fullmatch(code) or _PERCENT.fullmatch(code)
     }
 
 
-def _xlsx_sheet(archive: ZipFile, part: str, formats: dict[str, str]) -> Markup:
+def _xlsx_sheet(
+    rows: Iterable[etree._Element], formats: dict[str, str], lengths: list[int], size: SheetSize
+) -> Markup:
     markup = Markup()
     shared: dict[str | None, tuple[str, int, int]] = {}
     row = -1
-    for element in _elements(archive, part, "row"):
+    for element in rows:
         row, column = int(element.get("r", row + 2)) - 1, -1
         for cell in element:
             reference = _REFERENCE.match(cell.get("r", ""))
             column = column_index(reference[1]) if reference else column + 1
-            code = formats.get(cell.get("s", "0")) if cell.get("t", "n") == "n" else None
-            if code and (value := cell.findtext("{*}v")):
-                markup.shown[row, column] = _formatted(float(value), code)
-            for formula in cell.iterchildren("{*}f"):
-                group = formula.get("si")
-                if formula.text and "HYPERLINK(" in formula.text.upper():
-                    markup.formulas[row, column] = Formula(formula.text)
-                    shared[group] = formula.text, row, column
-                elif group is not None and group in shared:
+            kind, chars = cell.get("t", "n"), 0
+            for child in cell:
+                tag, text = str(child.tag)[-2:], child.text
+                if tag == "}v" and text and kind == "s":
+                    chars = lengths[int(text)]
+                elif (
+                    tag == "}v"
+                    and text
+                    and kind == "n"
+                    and (code := formats.get(cell.get("s", "0")))
+                ):
+                    markup.shown[row, column] = _formatted(float(text), code)
+                elif tag == "}f" and text and "HYPERLINK(" in text.upper():
+                    markup.formulas[row, column] = Formula(text)
+                    shared[child.get("si")] = text, row, column
+                elif tag == "}f" and (group := child.get("si")) and group in shared:
                     text, top, left = shared[group]
                     markup.formulas[row, column] = Formula(text, row - top, column - left)
+                    chars = len(text)
+            if len(cell):
+                size.add(row, column, 1, chars)
     return markup
 
 
@@ -132,23 +171,3 @@ def _formatted(value: float, code: str) -> str:
     if not digits.isdigit() or len(digits) > code.count("0"):
         return f"{number:f}"
     return code.replace("0", "{}").format(*digits)
-
-
-def _elements(archive: ZipFile, part: str, name: str) -> Iterator[etree._Element]:
-    """Each element of that local name, dropped once it has been looked at."""
-    with archive.open(part) as stream:
-        for _, element in etree.iterparse(stream, tag=f"{{*}}{name}", resolve_entities=False):
-            yield element
-            element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
-
-
-def _mentions(archive: ZipFile, part: str, word: bytes) -> bool:
-    with archive.open(part) as stream:
-        tail = b""
-        while chunk := stream.read(CHUNK):
-            if word in (tail + chunk).upper():
-                return True
-            tail = chunk[-len(word) :]
-    return False

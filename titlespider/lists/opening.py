@@ -1,122 +1,157 @@
-"""From an argument to the reader of its format."""
+"""From an argument to its list: files, folders, typed URLs or an address."""
 
 import io
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import count
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from urllib.parse import quote
 
+from w3lib.encoding import to_unicode
+
 from titlespider.errors import UserError
-from titlespider.lists.argument import existing_path, typed_urls
-from titlespider.lists.delimited import find_dialect, text_rows
+from titlespider.lists.argument import existing_path, file_names, typed_urls
 from titlespider.lists.entries import Entry, Fetch, UrlList
 from titlespider.lists.folder import saved_pages
-from titlespider.lists.formats import Format, format_of
 from titlespider.lists.limits import check_size
 from titlespider.lists.passwords import mask_passwords
-from titlespider.lists.sitemap import SitemapWalk
-from titlespider.lists.source import Source, read_source
-from titlespider.lists.table import read_table
+from titlespider.lists.reading import Options, read_list
+from titlespider.lists.source import read_source
 from titlespider.lists.urls import InvalidUrl, parse_url
 
+_FILE_COLUMN = "list_file"
 _MAX_SHOWN_CHARS = 200
 # How Python holds the bytes of an argument or a file's name that are not text (PEP 383).
 _STRAY_BYTES = re.compile(r"[\ud800-\udfff]+")
 
 
 def open_list(
-    urls: str, fetch: Fetch, *, column: str | None = None, sheet: str | None = None
+    urls: str,
+    fetch: Fetch,
+    *,
+    column: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    skip: Collection[str | Path] = (),
 ) -> UrlList:
-    """Open a file or pipe, `-` for standard input, a folder, or URLs separated by whitespace.
+    """Open files, pipes or folders, `-` for standard input, or URLs separated by whitespace.
 
+    A folder's entries leave out the paths in `skip`, such as the run's own outputs.
     Every problem is a UserError, raised here or while the entries are read.
     """
     if not urls.strip():
         raise UserError("urls= is empty; give it a list file, a folder or URLs.")
+    options = Options(fetch, column, sheet, _known(encoding))
     name = "standard input" if urls == "-" else _shorten(urls)
     with _user_errors(name):
         if urls == "-":
             # Not sys.stdin's own buffer: Python aborts if it exits while a thread holds that.
-            stream = os.fdopen(sys.stdin.fileno(), "rb", closefd=False)
-        elif (path := existing_path(urls)) is None:
-            return _without_columns(name, _typed_entries(name, urls), column, sheet)
-        elif path.is_dir():
-            return _without_columns(name, _folder_entries(path), column, sheet)
-        else:
-            check_size(name, path.stat().st_size)
-            stream = path.open("rb")
-        with stream:
-            return _read(read_source(name, stream), SitemapWalk(fetch), column, sheet)
+            with os.fdopen(sys.stdin.fileno(), "rb", closefd=False) as stream:
+                return _checked(name, read_list(read_source(name, stream, encoding), options))
+        files = file_names(urls)
+        if all(map(existing_path, files)):
+            options = replace(options, several_files=len(files) > 1)
+            lists = [_open_path(file, options, skip) for file in files]
+            return _joined(files, lists) if options.several_files else lists[0]
+        if typed := typed_urls(_escape_stray_bytes(urls)):
+            options.refuse_unused(name)
+            return UrlList((), map(Entry, count(1), typed))
+        missing = next(file for file in files if not existing_path(file))
+        raise UserError(
+            f"There is no such file or folder as {_shorten(missing)}; "
+            "check the name, or write https:// in front if it is a URL."
+        )
 
 
 def open_remote_list(
-    url: str, fetch: Fetch, *, column: str | None = None, sheet: str | None = None
+    url: str,
+    fetch: Fetch,
+    *,
+    column: str | None = None,
+    sheet: str | None = None,
+    encoding: str | None = None,
 ) -> UrlList:
     """Open the list or sitemap at a URL, without touching local files."""
+    options = Options(fetch, column, sheet, _known(encoding))
     try:
-        sitemaps = SitemapWalk(fetch, parse_url(url).url)
+        address = parse_url(url).url
     except InvalidUrl:
         raise UserError(
             f"urls_from= takes an http or https address, not {_shorten(url)!r}; "
             "for a file, use urls=."
         ) from None
     with _user_errors(url):
-        return _read(read_source(url, io.BytesIO(fetch(url))), sitemaps, column, sheet)
+        source = read_source(url, io.BytesIO(fetch(url)), encoding, address)
+        return _checked(url, read_list(source, options))
 
 
-def _read(source: Source, sitemaps: SitemapWalk, column: str | None, sheet: str | None) -> UrlList:
-    list_format = format_of(source)
-    if list_format is Format.WORKBOOK:
-        from titlespider.lists.workbook import read_workbook  # slow to import
-
-        return read_workbook(source, column, sheet)
-    if list_format is Format.XML:
-        entries = map(Entry, count(1), sitemaps.urls(source))
-        return _without_columns(source.name, entries, column, sheet)
-    _refuse_option("sheet", sheet, "workbooks", source.name)
-    dialect = find_dialect(source, column_given=column is not None)
-    separator = dialect.separator if dialect else None
-    return read_table(source.name, text_rows(source, dialect), column, separator)
+def _known(encoding: str | None) -> str | None:
+    try:
+        to_unicode(b"url", encoding or "utf-8")
+    except (LookupError, ValueError):
+        raise UserError(
+            f"list_encoding= does not know {encoding!r}; give a name such as windows-1252."
+        ) from None
+    return encoding
 
 
-def _typed_entries(name: str, argument: str) -> Iterator[Entry]:
-    if urls := typed_urls(_escape_stray_bytes(argument)):
-        return map(Entry, count(1), urls)
-    raise UserError(
-        f"There is no such file or folder as {name}; "
-        "check the name, or write https:// in front if it is a URL."
-    )
+def _open_path(file: str, options: Options, skip: Collection[str | Path]) -> UrlList:
+    name, path = _shorten(file), existing_path(file) or Path(file)
+    if path.is_dir():
+        options.refuse_unused(name)
+        pages = saved_pages(path, {Path(each).resolve() for each in skip})
+        entries = (
+            Entry(line, _escape_stray_bytes(str(page)), path=str(page.absolute()))
+            for line, page in enumerate(pages, 1)
+        )
+        return _checked(name, UrlList((), entries))
+    check_size(name, path.stat().st_size)
+    with path.open("rb") as stream:
+        return _checked(name, read_list(read_source(name, stream, options.encoding), options))
 
 
-def _folder_entries(folder: Path) -> Iterator[Entry]:
-    for line, path in enumerate(saved_pages(folder), 1):
-        yield Entry(line, _escape_stray_bytes(str(path)), path=str(path.absolute()))
+def _joined(files: list[str], lists: list[UrlList]) -> UrlList:
+    """One list with the columns of all, and one that says which file an entry is from."""
+    blank = {name: "" for listed in lists for name in listed.columns}
+    numbered = (f"{_FILE_COLUMN}_{number}" for number in count(2))
+    file_column = next(name for name in chain([_FILE_COLUMN], numbered) if name not in blank)
+
+    def entries() -> Iterator[Entry]:
+        for file, listed in zip(map(_escape_stray_bytes, files), lists, strict=True):
+            for entry in listed.entries:
+                yield replace(entry, columns={file_column: file} | blank | entry.columns)
+            joined.remarks += listed.remarks
+            joined.incomplete |= listed.incomplete
+
+    joined = UrlList((file_column, *blank), entries())
+    return joined
 
 
-def _without_columns(
-    name: str, entries: Iterator[Entry], column: str | None, sheet: str | None
-) -> UrlList:
-    _refuse_option("column", column, "tables", name)
-    _refuse_option("sheet", sheet, "workbooks", name)
-    return UrlList((), _checked(name, entries))
-
-
-def _refuse_option(option: str, value: str | None, purpose: str, name: str) -> None:
-    if value is not None:
-        raise UserError(f"{option}= is for {purpose}, and {name} is not one; leave it out.")
-
-
-def _checked(name: str, entries: Iterator[Entry]) -> Iterator[Entry]:
+def _checked(name: str, listed: UrlList) -> UrlList:
     """A folder or an index shows its faults only as it is read."""
-    with _user_errors(name):
-        if (first := next(entries, None)) is None:
-            raise UserError(f"{name} is empty; give a list, sitemap or folder with pages in it.")
-        yield first
-        yield from entries
+
+    def checked(entries: Iterator[Entry]) -> Iterator[Entry]:
+        entry = None
+        with _user_errors(name):
+            for entry in entries:
+                yield (
+                    replace(entry, problem=mask_passwords(entry.problem))
+                    if entry.problem
+                    else entry
+                )
+            if entry is None:
+                state = "cut short before its first URL" if listed.incomplete else "empty"
+                raise UserError(
+                    f"{name} is {state}; give a list, sitemap or folder with pages in it."
+                )
+        listed.remarks[:] = map(mask_passwords, listed.remarks)
+
+    listed.entries = checked(listed.entries)
+    return listed
 
 
 @contextmanager
@@ -139,5 +174,5 @@ def _escape_stray_bytes(text: str) -> str:
 
 def _shorten(argument: str) -> str:
     # Masked first, because the cut could fall before the "@".
-    shown = mask_passwords(argument).replace("\n", " ")
+    shown = mask_passwords(_escape_stray_bytes(argument)).replace("\n", " ")
     return shown if len(shown) <= _MAX_SHOWN_CHARS else f"{shown[:_MAX_SHOWN_CHARS]}…"

@@ -7,14 +7,9 @@ from itertools import product
 
 from python_calamine import CalamineSheet, CellError, Hyperlink
 
-from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, has_scheme, trim
 from titlespider.lists.formulas import hyperlink_target
 from titlespider.lists.markup import Markup
-
-
-class TooManyCells(Exception):
-    """The area from A1 to the last cell in use is over the limit."""
 
 
 def sheet_rows(
@@ -23,8 +18,6 @@ def sheet_rows(
     # A formula that a script wrote has no value yet, so it can lie outside calamine's area.
     ends = [cells.end or (0, 0), *markup.formulas, *markup.links]
     height, width = (max(end[axis] for end in ends) + 1 for axis in (0, 1))
-    if height * width > limits.MAX_SHEET_CELLS:
-        raise TooManyCells
     texts = dict(_texts(cells, width))
     for (row, column), text in markup.shown.items():
         if row in texts and column < width:

@@ -1,16 +1,21 @@
 """Rows -> entries, for every format that has rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from titlespider.errors import UserError
-from titlespider.items import FIELDS
-from titlespider.lists.cells import Rows, TableRow, is_meant_as_url, names_urls, trim
-from titlespider.lists.entries import Entry, UrlList
+from titlespider.items import DECLARED, FIELDS, Origin
+from titlespider.lists import limits
+from titlespider.lists.cells import LABEL, Rows, TableRow, is_meant_as_url, names_urls, trim
+from titlespider.lists.entries import Entry, NoList, UrlList
 from titlespider.lists.layout import Layout, find_layout, sample_rows
 
 _COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)|```")  # not "#12" or "#N/A"; a Markdown fence too
+# A page's optional fields stay, as they cannot be told from a user's own "author" or "price".
+_RESULTS = frozenset(FIELDS) | {
+    n for n, field in DECLARED.items() if field.origin is not Origin.PAGE
+}
 
 
 def read_table(name: str, rows: Rows, column: str | None, separator: str | None = None) -> UrlList:
@@ -21,31 +26,40 @@ def read_table(name: str, rows: Rows, column: str | None, separator: str | None 
     layout = find_layout(name, sample, column)
     if not any(_body(rows, layout)):  # every URL is commented out
         raise no_urls(name, ())
-    names = _column_names(layout, _other_columns(name, rows, layout, separator))
-    entries = (
-        Entry(
-            row.line,
-            row.url(layout.url_column),
-            {key: row.cells[i] if i < len(row.cells) else "" for i, key in names.items()},
-        )
-        for row in _body(rows, layout)
-    )
-    return UrlList(tuple(names.values()), entries)
+    others, labelled = _other_columns(name, rows, layout, separator)
+    names = _column_names(layout, others)
+
+    def entry(row: TableRow) -> Entry:
+        cells = {key: row.cells[i] if i < len(row.cells) else "" for i, key in names.items()}
+        if labelled:
+            cells[LABEL] = row.label
+        return Entry(row.line, row.url(layout.url_column), cells)
+
+    return UrlList((*names.values(), *[LABEL] * labelled), map(entry, _body(rows, layout)))
 
 
-def no_urls(name: str, rows: Iterable[TableRow]) -> UserError:
+def earlier_results(headings: Collection[str]) -> frozenset[str]:
+    """If a table is our own output, the columns that the new run replaces."""
+    is_output = "url" in headings and "outcome" in headings and len(_RESULTS & {*headings}) > 4
+    return _RESULTS if is_output else frozenset()
+
+
+def no_urls(name: str, rows: Iterable[TableRow]) -> NoList:
     top = list(islice(rows, 2))
     if not top or (len(top) == 1 and any(map(names_urls, top[0].cells))):
-        return UserError(f"{name} is empty; put one URL on each line or row.")
-    return UserError(
+        return NoList(f"{name} is empty; put one URL on each line or row.")
+    return NoList(
         f"No line or cell of {name} starts with a URL; "
         "put one, such as https://example.org/page, on each line or row."
     )
 
 
 def _body(rows: Rows, layout: Layout) -> Iterator[TableRow]:
+    has_comments = not (layout.header and layout.header.is_header)
     for row in rows():
-        if row.line >= layout.first_line and not _is_comment(row, layout.url_column):
+        if row.line >= layout.first_line and not (
+            has_comments and _is_comment(row, layout.url_column)
+        ):
             yield row
 
 
@@ -55,12 +69,17 @@ def _is_comment(row: TableRow, url_column: int) -> bool:
     )
 
 
-def _other_columns(name: str, rows: Rows, layout: Layout, separator: str | None) -> list[int]:
-    """The columns with a heading or a value anywhere, which takes a pass of its own."""
+def _other_columns(
+    name: str, rows: Rows, layout: Layout, separator: str | None
+) -> tuple[list[int], bool]:
+    """The columns with a heading or a value anywhere, and whether any row has a label."""
     header, url_column = layout.header, layout.url_column
     used = {i for i, cell in enumerate(header.cells) if trim(cell)} if header else set()
     used.discard(url_column)
-    for row in _body(rows, layout):
+    labelled = False
+    for count, row in enumerate(_body(rows, layout), 1):
+        limits.check_count(name, count * len(used), limits.MAX_CELLS, "cells")
+        labelled |= bool(row.label)
         if header and separator in (",", ";") and len(row.cells) > len(header.cells) > 1:
             _refuse_split_url(name, row, url_column, len(header.cells), separator)
         for index, cell in enumerate(row.cells):
@@ -69,7 +88,10 @@ def _other_columns(name: str, rows: Rows, layout: Layout, separator: str | None)
             # The label of a hyperlink is data of its own.
             if index != url_column or (index in row.links and not is_meant_as_url(trim(cell))):
                 used.add(index)
-    return sorted(used)
+    if header:
+        results = earlier_results(header.cells)
+        used = {index for index in used if header.text(index) not in results}
+    return sorted(used), labelled
 
 
 def _refuse_split_url(

@@ -1,8 +1,6 @@
 """XLSX, XLS, XLSB and ODS -> the table on the sheet that holds the URLs."""
 
 import io
-import zipfile
-import zlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -16,49 +14,29 @@ from python_calamine import (
 )
 
 from titlespider.errors import UserError
+from titlespider.lists.archive import DAMAGE, check_declared_sizes, needs_password, open_archive
 from titlespider.lists.cells import TableRow
 from titlespider.lists.entries import UrlList
-from titlespider.lists.formats import SAVE_AS_LIST, ZIP
+from titlespider.lists.formats import SAVE_AS_LIST
 from titlespider.lists.layout import sample_rows
-from titlespider.lists.limits import check_size
+from titlespider.lists.limits import too_many_cells
 from titlespider.lists.markup import Markup, ods_markup, xlsx_markup
-from titlespider.lists.sheet import TooManyCells, sheet_rows
-from titlespider.lists.source import CHUNK, Source
+from titlespider.lists.sheet import sheet_rows
+from titlespider.lists.source import Source
 from titlespider.lists.table import no_urls, read_table
+from titlespider.page import sniff
 
 _WORKSHEET = SheetTypeEnum.WorkSheet  # not a chart or macro sheet
-_ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
-_OTHER_DOCUMENTS = {
-    "word/document.xml": "a Word document",
-    "ppt/presentation.xml": "a PowerPoint file",
-    "Index/Document.iwa": "a Numbers or Pages file",
-    "content.xml": "an OpenDocument file but no spreadsheet",
-}
-# What calamine, zipfile, lxml and the look-up of a part raise between them on a damaged file.
-_DAMAGE = (
-    CalamineError,
-    OverflowError,
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    RuntimeError,
-    SyntaxError,
-    LookupError,
-    ValueError,
-)
 
 
 def read_workbook(source: Source, column: str | None, sheet: str | None) -> UrlList:
     try:
         rows = _rows_with_urls(source, sheet)
     except PasswordError:
-        raise UserError(f"{source.name} needs a password; save a copy without one.") from None
-    except (TooManyCells, *_DAMAGE) as error:
-        if isinstance(error, TooManyCells) or "limit exceeded" in str(error):
-            raise UserError(
-                f"A sheet of {source.name} spans too many cells; "
-                "delete stray cells far from the table, or save it as CSV."
-            ) from None
+        raise needs_password(source) from None
+    except (CalamineError, *DAMAGE) as error:
+        if "limit exceeded" in str(error):
+            raise too_many_cells(source.name) from None
         raise UserError(
             f"{source.name} is damaged, or an Office file but no workbook; {SAVE_AS_LIST}."
         ) from None
@@ -82,7 +60,7 @@ def _rows_with_urls(source: Source, wanted: str | None) -> list[TableRow]:
         )
     if with_urls:
         return with_urls.popitem()[1]
-    if not source.data.startswith(ZIP):
+    if sniff.signed_kind(source.data) != sniff.ZIP:
         raise UserError(
             f"{source.name} shows no URLs, and an XLS file's hyperlinks cannot be read; "
             "save it as XLSX."
@@ -91,42 +69,23 @@ def _rows_with_urls(source: Source, wanted: str | None) -> list[TableRow]:
 
 
 def _sheets(source: Source, wanted: str | None) -> Iterator[tuple[SheetMetadata, list[TableRow]]]:
-    markup, is_xlsx = _markup(source) if source.data.startswith(ZIP) else ({}, False)
+    markup: dict[str, Markup] = {}
+    is_xlsx = False
+    if sniff.signed_kind(source.data) == sniff.ZIP:
+        with open_archive(source) as archive:
+            check_declared_sizes(archive)
+            is_xlsx = "xl/workbook.xml" in archive.namelist()
+            markup = ods_markup(source.name, archive)  # calamine loads all of an ODS file at once
     with CalamineWorkbook.from_filelike(io.BytesIO(source.data)) as book:
         sheets = {each.name: each for each in book.sheets_metadata if each.typ == _WORKSHEET}
-        for name in sheets if wanted is None else [_choose(source.name, list(sheets), wanted)]:
+        names = list(sheets) if wanted is None else [_choose(source.name, list(sheets), wanted)]
+        if is_xlsx:
+            with open_archive(source) as archive:
+                markup = xlsx_markup(source.name, archive, names)
+        for name in names:
             cells = book.get_sheet_by_name(name, load_merged_cells=False, load_hyperlinks=is_xlsx)
             hyperlinks = cells.hyperlinks if is_xlsx else []
             yield sheets[name], sheet_rows(cells, hyperlinks, markup.get(name, Markup()))
-
-
-def _markup(source: Source) -> tuple[dict[str, Markup], bool]:
-    """By sheet name, and whether the archive is XLSX."""
-    with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        _check_unpacked_size(source.name, archive)
-        parts = archive.namelist()
-        if "xl/workbook.xml" in parts:
-            return xlsx_markup(archive), True
-        if "mimetype" in parts and archive.read("mimetype").startswith(_ODS_TYPE):
-            return ods_markup(archive), False
-    if "xl/workbook.bin" in parts:
-        return {}, False
-    for part, kind in _OTHER_DOCUMENTS.items():
-        if part in parts:
-            raise UserError(f"{source.name} is {kind}; {SAVE_AS_LIST}.")
-    raise UserError(f"{source.name} is a zip archive; unpack it first.")
-
-
-def _check_unpacked_size(name: str, archive: zipfile.ZipFile) -> None:
-    check_size(name, sum(part.file_size for part in archive.infolist()))
-    # calamine does not stop at the sizes that the archive declares, so hold it to them here.
-    for part in archive.infolist():
-        declared = part.file_size
-        part.file_size += 1
-        with archive.open(part) as stream:
-            size = sum(map(len, iter(lambda: stream.read(CHUNK), b"")))
-        if size > declared:
-            raise zipfile.BadZipFile(part.filename)
 
 
 def _choose(name: str, sheets: list[str], wanted: str) -> str:

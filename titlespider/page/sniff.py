@@ -22,16 +22,24 @@ _GENERIC_TYPES = frozenset(
 _MEDIA_TYPE = re.compile(r"""[\s"']*([\w!#$&^*.+-]+/[\w!#$&^*.+-]+)""", re.ASCII)
 _QUOTED = re.compile(r'(?<==)"[^"]*"')
 
+# The kinds of file that the readers of lists tell apart.
+OFFICE = "an Office document"
+ZIP = "a ZIP archive or an Office document"
+COMPRESSED = "a compressed file"
+PARQUET = "a Parquet file"
 # A signature that could begin a sentence, such as "ID3" or "BM", includes a byte that could not.
 _SIGNATURES = {
     "a PDF document": rb"\s*%PDF-\d",
     "a PostScript document": rb"%!PS",
     "an RTF document": rb"\{\\rtf",
-    "an Office document": rb"\xd0\xcf\x11\xe0",
-    "a ZIP archive or an Office document": rb"PK(?:\x03\x04|\x05\x06|\x07\x08)",
-    "a compressed file": (
+    OFFICE: rb"\xd0\xcf\x11\xe0",
+    ZIP: rb"PK(?:\x03\x04|\x05\x06|\x07\x08)",
+    COMPRESSED: (
         rb"\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a"
+        rb"|.{257}ustar(?:\0|  \0)"
     ),
+    PARQUET: rb"PAR1[\x15\0-\x08]",
+    "a SQLite database": rb"SQLite format 3\0",
     "an image": (
         rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\0|MM\0\*|BM....\0\0\0\0"
         rb"|\0\0\x01\0|\0...ftyp(?:avif|hei[cx])"
@@ -94,11 +102,17 @@ def why_not_html(content_type: str | None, body: bytes) -> str | None:
     return what and f"This is {what}, not a web page."
 
 
+def signed_kind(body: bytes) -> str | None:
+    """What a file is by its signature, such as "a PDF document"."""
+    signed = _SIGNATURE.match(body[:SNIFF_BYTES].removeprefix(codecs.BOM_UTF8))
+    return _SIGNED_KINDS[(signed.lastindex or 1) - 1] if signed else None
+
+
 def _other_format(start: bytes, *, labelled_html: bool) -> str | None:
     if _USUAL_START.match(start):
         return None
-    if signed := _SIGNATURE.match(start.removeprefix(codecs.BOM_UTF8)):
-        return _SIGNED_KINDS[(signed.lastindex or 1) - 1]
+    if kind := signed_kind(start):
+        return kind
     text = _as_ascii(start).lower()
     if _JSON.match(text):
         return "JSON data"

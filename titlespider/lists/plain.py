@@ -1,0 +1,94 @@
+"""Text that is no table: a list with one URL a line, unless it reads as a document."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, trim, unwrap
+from titlespider.lists.links import (
+    LIST_MARKER,
+    SEPARATORS,
+    is_in_sentence,
+    label_between,
+    prose_spans,
+)
+from titlespider.lists.source import Source
+
+_SAMPLE_LINES = 500
+_DOUBLED_QUOTE = re.compile(r'(?<=.)""(?=.)')
+_TRAILING_COMMENT = re.compile(r"\s#\s")
+_SPACE = re.compile(r"\s+")
+_OPENS_A_NOTE = re.compile(rf"[{SEPARATORS},;>/]+\s|[(\[–—]")
+_FILE_NAME = re.compile(
+    r"\.(?:[sx]?html?|php|aspx?|pdf|docx?|xlsx?|pptx?|txt|zip|jpe?g|png)\Z", re.I
+)
+_SITE_OR_FOLDER = re.compile(r"https?://[^/]+[.:]\w+\Z|[^?]*\w/\Z", re.I)
+_SENTENCE = re.compile(r"(?:\w,|\s\S*\w[.!?]|[。！？])\Z")
+MARKDOWN_LINK = re.compile(r"\]\(<?https?://|^ {0,3}\[[^]\n]+\]: +<?https?://", re.M)
+
+
+def plain_rows(source: Source) -> Iterator[TableRow]:
+    for number, line in enumerate(source.lines(), 1):
+        if line != "\n" and (line := trim(line)) and not line.startswith("#"):
+            url, label = _url_and_label(line)
+            yield TableRow(number, [url], label=label)
+
+
+def is_document(source: Source) -> bool:
+    """Whether lines without a link are the text around the links, not malformed entries."""
+    entries = others = sentences = linked_sentences = 0
+    for line in islice(filter(None, map(trim, source.lines())), _SAMPLE_LINES):
+        if line.startswith("#") and not MARKDOWN_LINK.search(line):
+            continue
+        url, spans = _url_and_label(line)[0], prose_spans(_TRAILING_COMMENT.split(line, 1)[0])
+        is_sentence = _SENTENCE.search(url[-200:]) is not None
+        if MARKDOWN_LINK.search(line) or (
+            len(spans) > 1
+            and " " in line
+            and (len(spans) > 3 or is_in_sentence(spans[0].text) or (is_sentence and " " in url))
+        ):
+            linked_sentences += 1
+        elif is_meant_as_url(unwrap(url)):
+            entries += 1
+        else:
+            others += 1
+            sentences += is_sentence
+    if source.is_named(".md", ".markdown"):
+        return bool(linked_sentences or others)
+    return (linked_sentences > 0 or sentences > 1) and linked_sentences + sentences > entries / 2
+
+
+def _url_and_label(line: str) -> tuple[str, str]:
+    """A line without exactly one link stands as it is."""
+    if line.startswith('"'):  # a CSV file of one column
+        line = _DOUBLED_QUOTE.sub('"', line)
+    if not _SPACE.search(line) and "](" not in line:
+        return line, ""
+    line = trim(_TRAILING_COMMENT.split(line, 1)[0])
+    marker = LIST_MARKER.match(line)
+    item = line[marker.end() :] if marker else line
+    first, *rest = unwrap(item).split(maxsplit=1) or [""]
+    if not rest and is_meant_as_url(first) and "](" not in first:
+        return item, ""
+    spans = prose_spans(unwrap(item))
+    if len(spans) > 3:
+        return line, ""
+    if rest and is_meant_as_url(first.rstrip(",;:")) and "](" not in item:
+        if _is_note(first, rest[0]):
+            return first.rstrip(".,;:"), label_between("", rest[0])
+        return (item if is_meant_as_url(unwrap(item)) else line), ""
+    if len(spans) == 3:
+        return spans[1].url or "", label_between(spans[0].text, spans[2].text)
+    return line, ""
+
+
+def _is_note(url: str, rest: str) -> bool:
+    """Whether what follows the first space is a note. A URL may hold spaces too."""
+    if _FILE_NAME.search(rest):
+        return False
+    if _OPENS_A_NOTE.match(rest):
+        return True
+    has_ended = (
+        _FILE_NAME.search(url) or _SITE_OR_FOLDER.match(url) or url.endswith((",", ";", ":"))
+    )
+    return bool(has_scheme(url) and has_ended and not re.match(r"\S*(?:/|\.\w)", rest))

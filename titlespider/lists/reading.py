@@ -1,0 +1,152 @@
+"""From a file's content to the reader of its format. Each is imported only when it is needed."""
+
+import io
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+
+from titlespider.errors import UserError
+from titlespider.lists import limits
+from titlespider.lists.cells import has_scheme
+from titlespider.lists.delimited import delimited_rows, find_dialect
+from titlespider.lists.documents import html_lines, mail_lines, text_lines
+from titlespider.lists.entries import Fetch, NoList, UrlList
+from titlespider.lists.formats import Format, format_of
+from titlespider.lists.links import read_document
+from titlespider.lists.plain import is_document, plain_rows
+from titlespider.lists.records import read_json, read_parquet
+from titlespider.lists.sitemap import SitemapWalk
+from titlespider.lists.source import Source, read_source
+from titlespider.lists.table import read_table
+
+_FROM_TEXT = (Format.TEXT, Format.HTML, Format.XML, Format.JSON)
+_WITH_COLUMNS = (Format.TEXT, Format.JSON, Format.PARQUET, Format.WORKBOOK)
+_NAMES_NO_PAGE = re.compile(r"[.=](?:xml|rss|txt|[ct]sv|xlsx|jsonl?)(?:\.gz)?(?:\Z|[?&#])", re.I)
+_NOT_THE_LIST = re.compile(r"(?:\A|/)(?:\.[^./]|__MACOSX/|readme\b|licen[cs]e\b|\Z)", re.I)
+_PEEKED_ENTRIES = 50
+
+
+@dataclass(frozen=True)
+class Options:
+    fetch: Fetch
+    column: str | None
+    sheet: str | None
+    encoding: str | None
+    several_files: bool = False  # so an option may be meant for another one
+
+    def refuse_unused(self, name: str, *, table: bool = False, workbook: bool = False) -> None:
+        for option, value, purpose, applies in (
+            ("column", self.column, "tables", table),
+            ("sheet", self.sheet, "workbooks", workbook),
+        ):
+            if value is not None and not applies and not self.several_files:
+                raise UserError(f"{option}= is for {purpose}, and {name} is not one; leave it out.")
+
+
+def read_list(source: Source, options: Options) -> UrlList:
+    list_format = format_of(source)
+    if list_format is Format.ZIP:
+        return _read_zip(source, options)
+    options.refuse_unused(
+        source.name, table=list_format in _WITH_COLUMNS, workbook=list_format is Format.WORKBOOK
+    )
+    listed = _read_format(list_format, source, options)
+    if list_format in _FROM_TEXT and not source.encoding and not source.text.isascii():
+        encoding = source.decoded[0]
+        if not encoding.startswith("utf"):
+            listed.remarks.append(
+                f"{source.name} is not Unicode and was read as {encoding}; "
+                "if letters or signs look wrong, name its encoding with -a list_encoding=."
+            )
+    return listed
+
+
+def _read_format(list_format: Format, source: Source, options: Options) -> UrlList:
+    match list_format:
+        case Format.TEXT:
+            return _read_text(source, options)
+        case Format.XML:
+            return SitemapWalk(source, options.fetch).listed
+        case Format.JSON:
+            return read_json(source, options.column)
+        case Format.PARQUET:
+            return read_parquet(source, options.column)
+        case Format.HTML:
+            return _read_html(source)
+        case Format.MAIL:
+            return read_document(source.name, mail_lines(source))
+        case Format.WORD:
+            from titlespider.lists.word import word_lines
+
+            return read_document(source.name, word_lines(source))
+        case _:
+            from titlespider.lists.workbook import read_workbook
+
+            return read_workbook(source, options.column, options.sheet)
+
+
+def _read_text(source: Source, options: Options) -> UrlList:
+    name, column = source.name, options.column
+    if dialect := find_dialect(
+        source, column_given=column is not None and not options.several_files
+    ):
+        return read_table(name, partial(delimited_rows, source, dialect), column, dialect.separator)
+    if not is_document(source):
+        return read_table(
+            name, partial(plain_rows, source), None if options.several_files else column
+        )
+    options.refuse_unused(name)
+    listed = read_document(name, text_lines(source))
+    listed.remarks.append(f"{name} was read as a document, so only its links have rows.")
+    return listed
+
+
+def _read_html(source: Source) -> UrlList:
+    if source.url and _NAMES_NO_PAGE.search(source.url):
+        raise NoList(
+            f"{source.name} is an HTML page, not the list that its address promises; "
+            "check that it exists and needs no sign-in."
+        )
+    listed = read_document(source.name, html_lines(source.text, source.url))
+    listed.remarks.append(
+        f"{source.name} is an HTML page, so its links are the list"
+        f"{'' if source.url else ', except those to files beside it'}; "
+        "for the page itself, give its URL or its folder as urls=."
+    )
+    return listed
+
+
+def _read_zip(source: Source, options: Options) -> UrlList:
+    """Exports come with files that hold no URLs, or only a few that look like bare hosts."""
+    from titlespider.lists.archive import open_archive
+
+    with open_archive(source) as archive:
+        names = [name for name in archive.namelist() if not _NOT_THE_LIST.search(name)]
+        limits.check_count(source.name, len(names), limits.MAX_ZIP_FILES, "files")
+        files = {name: archive.read(name) for name in names}
+    lists: dict[str, UrlList] = {}
+    clear: dict[str, UrlList] = {}
+    size = 0
+    for name, data in files.items():
+        inner = read_source(f"{source.name}/{name}", io.BytesIO(data), source.encoding)
+        limits.check_size(source.name, size := size + len(inner.data))
+        with suppress(NoList):
+            if format_of(inner) is not Format.ZIP:
+                listed = lists[name] = read_list(inner, options)
+                top = list(islice(listed.entries, _PEEKED_ENTRIES))
+                listed.entries = chain(top, listed.entries)
+                if sum(has_scheme(entry.url) for entry in top) > len(top) / 2:
+                    clear[name] = listed
+    if not lists:
+        raise NoList(f"{source.name} is a zip archive with no list in it.")
+    if len(lists := clear or lists) > 1:
+        raise UserError(
+            f"{source.name} holds several lists ({', '.join(map(repr, lists))}); "
+            "unpack it and name those to read."
+        )
+    name, listed = lists.popitem()
+    if len(files) > 1:
+        listed.remarks.append(f"Of the files in {source.name}, {name!r} was read as the list.")
+    return listed
