@@ -1,11 +1,10 @@
 import random
-import re
 
 import pytest
-from w3lib.url import safe_url_string
+from ada_url import URL
 
 from titlespider.lists.passwords import mask_passwords
-from titlespider.lists.urls import InvalidUrl, Target, parse_url
+from titlespider.lists.urls import InvalidUrl, Target, join_url, parse_url
 
 
 @pytest.mark.parametrize(
@@ -14,6 +13,8 @@ from titlespider.lists.urls import InvalidUrl, Target, parse_url
         ("https://example.org", Target("https://example.org/", "example.org")),
         ("HTTP://Example.ORG:8080/A#top", Target("http://example.org:8080/A", "example.org")),
         ("http://intranet/a/../b", Target("http://intranet/b", "intranet")),
+        ("http://a.org//[a]|{^}?[]{}|^", Target("http://a.org//[a]|%7B%5E%7D?[]{}|^", "a.org")),
+        ("http://a.org/%c3%a9?", Target("http://a.org/%c3%a9?", "a.org")),
         ("http://[::1]:81/", Target("http://[::1]:81/", "::1")),
         ("http://0x7f.1/", Target("http://127.0.0.1/", "127.0.0.1")),
         ("http://faß.de/é ü", Target("http://xn--fa-hia.de/%C3%A9%20%C3%BC", "xn--fa-hia.de")),
@@ -58,7 +59,7 @@ def test_invalid_url_names_its_cause(cause, examples):
             parse_url(listed)
 
 
-def test_any_text_is_refused_or_gives_what_w3lib_would():
+def test_any_text_is_refused_or_gives_what_whatwg_says():
     rng = random.Random(1)
     starts = ["http://a.org", "https://a.org/", "http://", "", "http://10.0.0.1:8"]
     pieces = [*"/.?%:'[]|&=~*;,ab0-_ é\\\0\ud800", "..", "%2e", "%2E", "%41", "xn--", "0x"]
@@ -71,8 +72,7 @@ def test_any_text_is_refused_or_gives_what_w3lib_would():
             continue
         accepted += 1
         whole = f"https://{listed.strip().removeprefix('//')}" if target.scheme_guessed else listed
-        expected = re.sub(r"^(http://[^/]*):80/", r"\1/", safe_url_string(whole.strip()))
-        assert target.url == expected, listed
+        assert target.url == URL(whole.strip()).href, listed
         assert target.url.isascii()
     assert accepted > 2000
 
@@ -106,6 +106,47 @@ def test_a_password_that_starts_like_a_port_is_masked(template, password):
     assert mask_passwords(template.format(password)) == template.format("***")
 
 
+@pytest.mark.parametrize(
+    ("login", "masked"),
+    [
+        ("ghp_T0ken@", "***@"),
+        ("sk_live_1:@", "***:@"),
+        ("a2V5==:@", "***:@"),
+        ("T0ken:x-oauth-basic@", "***:***@"),
+        ("KEY:X@", "***:***@"),
+        ("ann:xy@", "ann:***@"),
+    ],
+)
+@pytest.mark.parametrize(
+    "template", ["https://{}a.org", "<GET http://{}[::1]:81/@ann>", "urls={}a.org/b", "//{}a.org/"]
+)
+def test_a_user_name_that_is_the_secret_is_masked(template, login, masked):
+    assert mask_passwords(template.format(login)) == template.format(masked)
+    assert mask_passwords(template.format(masked)) == template.format(masked)
+
+
+@pytest.mark.parametrize(
+    ("href", "joined"),
+    [
+        ("?", "http://a.org/b//c?"),
+        ("d//e", "http://a.org/b//d//e"),
+        ("../../../d#top", "http://a.org/d#top"),
+        ("http:d", "http://a.org/b//d"),
+        (r"\\other.org\d", "http://other.org/d"),
+        (" /d\n?e[]=é|f ", "http://a.org/d?e[]=%C3%A9|f"),
+        ("//ann:pw@b.org:80", "http://ann:pw@b.org/"),
+        ("mailto:ann@a.org", "mailto:ann@a.org"),
+    ],
+)
+def test_join_url(href, joined):
+    assert join_url("http://a.org/b//c?q", href) == joined
+
+
+def test_join_url_refuses_what_is_no_address():
+    with pytest.raises(InvalidUrl):
+        join_url("http://a.org/", "http://[bad/")
+
+
 def test_a_password_that_starts_with_a_slash_is_masked():
     assert mask_passwords("http://ann:/x+y@example.org/") == "http://ann:***@example.org/"
 
@@ -134,7 +175,8 @@ def test_a_password_that_starts_with_a_slash_is_masked():
         "http://[2001:db8::1]/@ann",
         "[2001:db8::1]/@ann",
         "https://example.org/a:b@c?to=ann@example.org",
-        "https://ann@example.org:8080/",
+        "https://example.org/a//ann@example.org/",
+        "Write to ann@example.org.",
         "http://example.org:8080 is down, tell ann@example.org",
         r"C:\Users\ann@example.org",
     ],

@@ -1,4 +1,4 @@
-"""Hide the passwords of URLs in any text."""
+"""Hide the passwords and tokens of URLs in any text."""
 
 import re
 
@@ -27,6 +27,15 @@ _LIKE_A_PORT = re.compile(
     """,
     re.I | re.X,
 )
+# A user name is itself the secret when its password only fills the place, or when it has none.
+_START = r"""(?:(?<=://)|(?<=^//)|(?<![^\s"'<=]))"""
+_NAME = r"""[^\s:/\\?#@"'<=]++={0,2}+"""
+_HOST = r"[^\s/?#@]++(?!@)"
+_KEY = re.compile(rf"{_START}{_NAME}(?=:(?:x|x-oauth-basic|api_token)?@{_HOST})", re.I)
+_TOKEN = re.compile(
+    rf"(?:(?<=://)|(?<=^//))[^\s:/\\?#@]++(?=@{_HOST})"
+    rf"|{_START}{_NAME}(?=@[\w.-]++(?::\d++)?/)"  # with no scheme and no path, it is an e-mail's
+)
 _MAIL_LABEL = re.compile(r"(?:\A|\W)(?:mailto|e?mail|contact|from|to|cc|sip|xmpp|acct):", re.I)
 _BEFORE_HOST = re.compile(r"(?<!/)@(?=[\w-]++[.:]\w|localhost|\[)[^@\s/?#]*+(?!@)")
 _AUTHORITY = re.compile(r"[^\s/?#]*")
@@ -34,15 +43,16 @@ _WORD = re.compile(r"\S*")
 
 
 def mask_passwords(text: str) -> str:
-    """Replace the password of every user:password@host, well-formed or not.
+    """Replace the password of every user:password@host, well-formed or not, and any token@host.
 
     >>> mask_passwords("see https://ann:p@ss@example.org/@ann or ann@example.org")
     'see https://ann:***@example.org/@ann or ann@example.org'
     """
     if "@" not in text:
         return text
-    text = _LIKE_A_PORT.sub(r"\g<user>***", text)
-    return _WITHOUT_SCHEME.sub(_mask_unless_mail, _AFTER_SLASHES.sub(_mask, text))
+    text = _LIKE_A_PORT.sub(r"\g<user>***", _KEY.sub("***", text))
+    text = _WITHOUT_SCHEME.sub(_mask_unless_mail, _AFTER_SLASHES.sub(_mask, text))
+    return _TOKEN.sub("***", text)
 
 
 def _mask_unless_mail(match: re.Match[str]) -> str:

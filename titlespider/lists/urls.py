@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from w3lib.url import safe_url_string
+from ada_url import URL
 
 from titlespider.lists.passwords import mask_passwords
 
@@ -15,7 +15,7 @@ _IPV4 = rf"(?:{_OCTET}\.){{3}}{_OCTET}"
 _ORDINARY = re.compile(
     rf"https?://(?P<host>(?:[a-z0-9-]{{1,63}}+\.){{0,8}}[a-z][a-z0-9-]{{0,62}}+|{_IPV4})"
     r"(?::(?!80\b|443\b)(?:[1-9][0-9]{0,3}|[1-5][0-9]{4}))?"
-    r"(?P<path>/[\w!$%&()*+,./:;=~-]*+(?:\?[\w!$%&()*+,./:;=?~-]++)?)?",
+    r"(?P<path>/[\w!$%&()*+,./:;=~-]*+(?:\?[\w!$%&()*+,./:;=?~-]*+)?)?",
     re.ASCII,
 )
 _WEB_SCHEME = re.compile(r"https?:", re.I)
@@ -46,10 +46,9 @@ _AUTHORITY = re.compile(
     re.I,
 )
 _SAFE_URL = re.compile(
-    r"(?P<site>https?://(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>(?:[a-z0-9_-]{1,63}(?:\.|(?=[:/])))+)))"
-    r"(?P<port>:[0-9]+)?(?P<path>/[^#]*)"
+    r"https?://(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>(?:[a-z0-9_-]{1,63}(?:\.|(?=[:/])))+))"
+    r"(?::[0-9]+)?/[^#]*"
 )
-_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 _MAX_HOST_CHARS = 253  # RFC 1035; checked early, since Punycode takes quadratic time
 _BAD_HOST = "The site's name in this address is missing or malformed."
 
@@ -88,6 +87,22 @@ def parse_url(listed: str) -> Target:
     return _normalise(listed, scheme_guessed)
 
 
+def join_url(base: str, href: str) -> str:
+    """Where a link on the page at `base` leads, by WHATWG's rules. Raises InvalidUrl.
+
+    >>> join_url("https://example.org/a//b?c", "?")
+    'https://example.org/a//b?'
+    """
+    return _spelled(href, base)
+
+
+def _spelled(url: str, base: str | None = None) -> str:
+    try:
+        return URL(url, base).href
+    except ValueError:
+        raise InvalidUrl(_BAD_HOST) from None
+
+
 def is_bare_address(text: str) -> bool:
     """Whether text without a scheme starts with a host, as `example.org/a` does."""
     address = _BARE_ADDRESS.match(text)
@@ -118,20 +133,13 @@ def _normalise(url: str, scheme_guessed: bool) -> Target:
     port = authority["port"]
     if port and not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 65536):
         raise InvalidUrl("The port, after the colon, must be a number from 1 to 65535.")
-    scheme = authority["scheme"].lower()
-    try:
-        # Without the login, in which w3lib refuses brackets that browsers accept.
-        parts = _SAFE_URL.match(safe_url_string(f"{scheme}://{url[authority.start('host') :]}"))
-    except ValueError:
-        parts = None
+    parts = _SAFE_URL.match(_spelled(f"{authority['scheme']}://{url[authority.start('host') :]}"))
     if parts is None:
         raise InvalidUrl(_BAD_HOST)
-    # Dropped as browsers drop it, so that one origin has one spelling.
-    port = "" if parts["port"] in (None, _DEFAULT_PORTS[scheme]) else parts["port"]
     user, _, password = (authority["login"] or "").partition(":")
     credentials = (unquote(user), unquote(password)) if user or password else None
     host = parts["ipv6"] or parts["name"]
-    return Target(parts["site"] + port + parts["path"], host, credentials, scheme_guessed)
+    return Target(parts[0], host, credentials, scheme_guessed)
 
 
 def _authority(url: str) -> re.Match[str]:
