@@ -13,7 +13,8 @@ import pytest
 import trustme
 
 from tests.crawl.command import wait_until
-from tests.crawl.sites import after, in_turn, named_by_path, page, silence
+from tests.crawl.sites import after, in_turn, named_by_path, page, redirect, silence
+from titlespider.downloads.proxies import Proxies
 
 
 @pytest.fixture
@@ -153,3 +154,35 @@ def test_proxies(serve, crawl, authority, scheme):
     if "@" in scheme:
         assert all(b64encode(b"user:s3cret") in asked for asked in proxy.asked)
         assert not any(request.headers["Proxy-Authorization"] for request in secure.seen)
+
+
+def test_a_name_is_judged_before_a_socks5_proxy_is_told_its_address(serve, crawl):
+    site = serve({"/": page("Public")}, public=True)
+    site.routes["/in"] = redirect(f"http://inside.test:{site.port}/")
+    with ThreadingTCPServer(("127.0.0.1", 0), Proxy) as proxy:
+        proxy.target, proxy.asked = site.address, []
+        Thread(target=proxy.serve_forever, args=[0.02], daemon=True).start()
+        result = crawl(
+            [f"http://far.test:{site.port}{path}" for path in site.routes],
+            env={"all_proxy": f"socks5://127.0.0.1:{proxy.server_address[1]}"},
+            names={"far.test": [site.address], "inside.test": ["127.0.0.1"]},
+        )
+        proxy.shutdown()
+    assert result.column("outcome") == ["ok", "private_address"]
+    assert {asked[4:8] for asked in proxy.asked} == {socket.inet_aton(site.address)}
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "direct", "proxied"),
+    [
+        ("*", ["a.org", "10.0.0.1"], []),
+        ("b.org, .A.org.", ["a.org", "x.a.org.", "b.org"], ["xa.org", "org"]),
+        ("10.0.0.0/8 fd00::/8", ["10.2.3.4", "fd00::1"], ["11.0.0.1", "::1", "a.org"]),
+        ("::1,0.0.1", ["::1"], ["10.0.0.1"]),
+        ("a.org:80,b.org:81,[::1]:80,10.0.0.1:81", ["x.a.org", "::1"], ["b.org", "10.0.0.1"]),
+    ],
+)
+def test_no_proxy(monkeypatch, no_proxy, direct, proxied):
+    monkeypatch.setenv("http_proxy", "http://proxy.test")
+    monkeypatch.setenv("no_proxy", no_proxy)
+    assert [host for host in direct + proxied if Proxies().to("http", host, 80)] == proxied

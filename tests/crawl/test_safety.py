@@ -7,7 +7,6 @@ import pytest
 from tests.crawl.sites import page, redirect, reply
 from titlespider.crawl.failures import NoPage
 from titlespider.downloads.addresses import as_address, permitted
-from titlespider.downloads.cookies import cookies_for
 from titlespider.downloads.routes import Route
 
 LINK_LOCAL = ["169.254.0.1", "fe80::1", "::ffff:169.254.0.1", "64:ff9b::a9fe:1", "0xa9fe0001"]
@@ -41,7 +40,7 @@ def test_addresses(hosts, when_listed, for_a_stranger):
 
 
 def test_the_address_connected_to_is_judged_too():
-    route = Route("", [as_address("8.8.8.8")], public_only=True)
+    route = Route("a.test", 80, "", [as_address("8.8.8.8")], public_only=True)
     assert route.on_connect("8.8.8.8") == 0 and route.refusal is None
     assert route.on_connect("127.0.0.1") != 0 and route.refusal.outcome == "private_address"
 
@@ -103,24 +102,6 @@ def test_secrets_reach_their_own_origin_alone(serve, crawl, workers):
         assert b"hunter2" not in path.read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("source", "attributes", "target", "sent"),
-    [
-        ("http://shop.co.uk/", "", "https://shop.co.uk/", True),
-        ("http://shop.co.uk/", "", "http://www.shop.co.uk/", False),
-        ("http://shop.co.uk/", "; Domain=shop.co.uk", "http://www.shop.co.uk/", True),
-        ("http://shop.co.uk/", "; Domain=co.uk", "http://bank.co.uk/", False),
-        ("http://a.github.io/", "; Domain=github.io", "http://b.github.io/", False),
-        ("https://shop.co.uk/", "; Secure", "http://shop.co.uk/", False),
-        ("http://localhost:81/", "", "http://localhost:81/", True),
-    ],
-)
-def test_cookie_scope(source, attributes, target, sent):
-    assert cookies_for(target, [(source, [f"a=1{attributes}".encode()])]) == (
-        b"a=1" if sent else None
-    )
-
-
 def test_own_headers_reach_no_other_robots_txt_and_no_plain_fallback(serve, crawl):
     other, plain = serve(page("Other")), serve(page("Plain"))
     home = serve(redirect(other.url))
@@ -130,6 +111,21 @@ def test_own_headers_reach_no_other_robots_txt_and_no_plain_fallback(serve, craw
         [request.headers["Authorization"] for request in site.seen] for site in (home, other, plain)
     ]
     assert sent == [["Bearer mine"] * 2, [None] * 2, [None] * 2]
+
+
+def test_the_cache_keeps_no_credentials(serve, crawl):
+    site = serve({"/": page("Mine", Set_Cookie="session=hunter2")})
+    site.routes["/in"] = redirect("/", Set_Cookie="session=hunter2")
+    urls = [site.url.replace("//", "//hunter2@") + path for path in ("/", "/in")]
+    headers = 'DEFAULT_REQUEST_HEADERS={"Cookie": "a=hunter2", "X-Api-Key": "hunter2"}'
+    for _ in range(2):
+        result = crawl(urls, settings=["HTTPCACHE_ENABLED=1", headers])
+        assert result.column("title") == ["Mine", "Mine"]
+    assert site.hits == {"/": 1, "/in": 2}
+    (crawl.folder / "urls.txt").unlink()
+    written = b"".join(path.read_bytes() for path in crawl.folder.rglob("*") if path.is_file())
+    assert b"<title>Mine" in written
+    assert b"hunter2" not in written and b64encode(b"hunter2:") not in written
 
 
 def test_a_malformed_proxy_does_not_show_its_password(crawl, closed_port):

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import brotli
 from isal import isal_zlib
+from scrapy.http import Headers
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+ACCEPT_ENCODING = b"gzip, deflate, br, zstd"
 _MAX_LAYERS = 4
 _GZIP_MAGIC = b"\x1f\x8b\x08"
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
@@ -114,6 +115,11 @@ def _peel(data: bytes, labels: str, limit: int) -> Body | None:
         if body.data and (body.whole or _is_markup(body.data) or _by_magic(body.data)):
             return body
     return None
+
+
+def coding_of(headers: Headers) -> str:
+    # Headers is a dict of lists, and its own look-up raises an exception for every miss.
+    return b",".join(dict.get(headers, b"Content-Encoding", ())).decode("latin-1")
 
 
 def decompress(raw: Body, content_encoding: str, limit: int) -> Body:

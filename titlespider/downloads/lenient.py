@@ -1,49 +1,22 @@
 """A second try at a response that breaks HTTP in a way that libcurl refuses and browsers take.
 
-libcurl still makes the connection, so proxies, certificates and the address guard hold. The
-request is HTTP/1.0, whose answer has no framing to get wrong: it ends when the connection does.
+The request is HTTP/1.0, whose answer has no framing to get wrong: it ends when the connection does.
 """
 
-import asyncio
 import re
-from contextlib import suppress
 
-import pycurl
 from scrapy import Request
 from scrapy.utils.httpobj import urlparse_cached
 
+from titlespider.downloads.connection import Connection, TlsConnection
+from titlespider.downloads.handles import header_lines, target_of
 from titlespider.downloads.transfer import Transfer
 
 _MAX_HEAD = 1024 * 1024
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
-_REFUSALS = {
-    pycurl.E_UNSUPPORTED_PROTOCOL,
-    pycurl.E_FTP_WEIRD_SERVER_REPLY,  # of any protocol, despite the name
-    pycurl.E_BAD_CONTENT_ENCODING,
-    100,  # CURLE_TOO_LARGE, of a header
-}
 
 
-def is_refusal(error: pycurl.error) -> bool:
-    return error.args[0] in _REFUSALS or bool(
-        re.search("chunk|too large", str(error), re.IGNORECASE)
-    )
-
-
-async def _receive(curl: pycurl.Curl) -> bytes:
-    loop, socket = asyncio.get_running_loop(), curl.getinfo(pycurl.ACTIVESOCKET)
-    while True:
-        with suppress(BlockingIOError):
-            return curl.recv(65536)
-        readable = asyncio.Event()
-        loop.add_reader(socket, readable.set)
-        try:
-            await readable.wait()
-        finally:
-            loop.remove_reader(socket)
-
-
-async def _read_head(curl: pycurl.Curl, transfer: Transfer) -> bytes:
+async def _read_head(connection: Connection | TlsConnection, transfer: Transfer) -> bytes:
     """Give the head's lines to `transfer`, and return what came after them."""
     data = b""
     while transfer.headers is None:
@@ -55,7 +28,7 @@ async def _read_head(curl: pycurl.Curl, transfer: Transfer) -> bytes:
                 raise ConnectionError("not HTTP")
             for line in [*filter(bytes.strip, head.split(b"\n")), b""]:
                 transfer.on_line(line)
-        elif len(data) < _MAX_HEAD and (more := await _receive(curl)):
+        elif len(data) < _MAX_HEAD and (more := await connection.receive()):
             data += more
         else:
             raise ConnectionError("no end to the headers")
@@ -63,16 +36,16 @@ async def _read_head(curl: pycurl.Curl, transfer: Transfer) -> bytes:
 
 
 async def exchange(
-    curl: pycurl.Curl, request: Request, header_lines: list[bytes], transfer: Transfer
+    connection: Connection | TlsConnection, request: Request, transfer: Transfer
 ) -> None:
-    """Send the request on a connected handle, and read the answer to its end."""
-    url = urlparse_cached(request)
-    target = url._replace(scheme="", netloc="", fragment="").geturl() or "/"
-    start = f"{request.method} {target} HTTP/1.0\r\nHost: {url.netloc}".encode()
-    curl.send(b"\r\n".join([start, *header_lines, b"", request.body]))
-    chunk = await _read_head(curl, transfer)
+    """Send the request, and read the answer to its end."""
+    host = urlparse_cached(request).netloc.rpartition("@")[2]
+    start = f"{request.method} {target_of(request)} HTTP/1.0\r\nHost: {host}".encode()
+    length = [b"Content-Length: %d" % len(request.body)] if request.body else []
+    await connection.send(b"\r\n".join([start, *header_lines(request), *length, b"", request.body]))
+    chunk = await _read_head(connection, transfer)
     while not transfer.stopped:
         if chunk:
             transfer.on_chunk(chunk)
-        if transfer.complete or not (chunk := await _receive(curl)):
+        if transfer.complete or not (chunk := await connection.receive()):
             break

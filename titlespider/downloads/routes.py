@@ -1,45 +1,34 @@
-"""How a request reaches its site: through which proxy, or at which permitted addresses."""
+"""How a request reaches its site: through which proxy, and at which permitted addresses."""
 
 from dataclasses import dataclass
-from urllib.request import getproxies, proxy_bypass
 
-import pycurl
 from scrapy import Request
 from scrapy.settings import BaseSettings
 from scrapy.utils.httpobj import urlparse_cached
 
-from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
+from titlespider.crawl.visit import Visit
 from titlespider.downloads.addresses import Address, address_without_lookup, as_address, permitted
+from titlespider.downloads.proxies import Proxies, looks_up_names
 from titlespider.downloads.resolver import resolve
-
-# Request meta key: whether only public addresses may be reached.
-PUBLIC_ONLY = "public_only"
 
 
 @dataclass(slots=True)
 class Route:
-    """How one request reaches its site: through `proxy`, or straight to one of `addresses`."""
-
+    host: str
+    port: int
     proxy: str
-    addresses: list[Address]
+    addresses: list[Address]  # empty for a name that only the proxy looks up
     public_only: bool
     connected_to: Address | None = None
     connected: bool = False
     refusal: NoPage | None = None
 
-    def apply(self, curl: pycurl.Curl, request: Request) -> None:
-        curl.setopt(pycurl.PROXY, self.proxy)
-        if self.proxy:
-            login = request.headers.get(b"Proxy-Authorization")
-            curl.setopt(pycurl.PROXYHEADER, [b"Proxy-Authorization: " + login] if login else [])
-        elif not as_address(host := urlparse_cached(request).hostname or ""):
-            # Connect to the addresses that were judged; "+" lets libcurl forget them later.
-            pinned = ",".join(f"[{a}]" if a.version == 6 else str(a) for a in self.addresses)
-            curl.setopt(pycurl.RESOLVE, [f"+{host}:{_port(request)}:{pinned}"])
-
     def on_connect(self, peer: str, *_: object) -> int:
-        """Judge the address really connected to, which for a reused connection may be another."""
+        """Judge the address really connected to, which for a reused connection may be another.
+
+        Like any callback of libcurl's, it returns 1 to stop the request.
+        """
         self.connected = True
         address = None if self.proxy else as_address(peer)
         self.connected_to = address or next(iter(self.addresses), None)
@@ -48,37 +37,32 @@ class Route:
                 permitted([address], public_only=self.public_only)
         except NoPage as refusal:
             self.refusal = refusal
-            return pycurl.PREREQFUNC_ABORT
-        return pycurl.PREREQFUNC_OK
-
-    def failure(self, error: BaseException) -> NoPage:
-        if self.refusal:
-            return self.refusal
-        if isinstance(error, pycurl.error):
-            return failures.of_curl(error, connected=self.connected, proxied=bool(self.proxy))
-        return failures.of_exception(error)
+            return 1
+        return 0
 
 
 class Router:
-    def __init__(self, settings: BaseSettings) -> None:
+    """`every_address`: refuse a host unless all its addresses are permitted."""
+
+    def __init__(self, settings: BaseSettings, *, every_address: bool = False) -> None:
+        self._every_address = every_address
         self._dns_timeout = settings.getfloat("DNS_TIMEOUT")
         self._public_only = settings.getbool("TITLESPIDER_PUBLIC_ONLY")
-        self._proxies = getproxies() if settings.getbool("HTTPPROXY_ENABLED") else {}
+        self._proxies = Proxies() if settings.getbool("HTTPPROXY_ENABLED") else None
 
     async def route(self, request: Request, timeout: float) -> Route:
+        """Raises NoPage if the host has no address that this request may reach."""
         url = urlparse_cached(request)
-        host = url.hostname or ""
-        proxy = request.meta.get("proxy")
-        if self._proxies and "proxy" not in request.meta and not proxy_bypass(host):
-            proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        if proxy:
+        host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
+        usual = self._proxies.to(url.scheme, host, port) if self._proxies else None
+        proxy = request.meta.get("proxy", usual) or ""
+        if looks_up_names(proxy):
             found = [known] if (known := address_without_lookup(host)) else []
         else:
-            found = await resolve(host, _port(request), min(timeout, self._dns_timeout))
-        public_only = self._public_only or request.meta.get(PUBLIC_ONLY, False)
-        return Route(proxy or "", found and permitted(found, public_only=public_only), public_only)
-
-
-def _port(request: Request) -> int:
-    url = urlparse_cached(request)
-    return url.port or (443 if url.scheme == "https" else 80)
+            found = await resolve(host, port, min(timeout, self._dns_timeout))
+        public_only = self._public_only or Visit.of(request).public_only
+        if self._every_address:
+            for address in found:
+                permitted([address], public_only=public_only)
+        addresses = found and permitted(found, public_only=public_only)
+        return Route(host, port, proxy, addresses, public_only)

@@ -9,8 +9,7 @@ from scrapy.http import Response
 
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.visit import Visit
-from titlespider.downloads.compression import Body, decompress
-from titlespider.downloads.transfer import TRUNCATED
+from titlespider.downloads.transfer import size_limit
 from titlespider.items import Outcome
 
 # Python's own table: the machine's would make rows differ from one machine to the next.
@@ -25,10 +24,10 @@ class SavedPageHandler(BaseDownloadHandler):
         path = Visit.of(request).entry.path
         if path is None:
             raise NoPage(Outcome.INVALID_URL, "Only http and https addresses are fetched.")
-        limit = self.crawler.settings.getint("DOWNLOAD_MAXSIZE") or 2**31
+        limit = size_limit(request, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         try:
             with Path(path).open("rb") as file:
-                body = decompress(Body(file.read(limit + 1), True), "", limit)
+                body = file.read(limit + 1)  # one more, so that it is seen to be cut
         except OSError as error:
             detail = f"The file could not be opened: {error.strerror}."
             raise NoPage(Outcome.UNREADABLE, detail) from None
@@ -36,5 +35,4 @@ class SavedPageHandler(BaseDownloadHandler):
         media_type = _TYPES.types_map[True].get(Path(path).suffix.lower())
         headers = {"Content-Type": media_type} if media_type == "text/html" else None
         request.meta["dont_cache"] = True
-        flags = [] if body.whole else [TRUNCATED]
-        return Response(request.url, headers=headers, body=body.data, flags=flags)
+        return Response(request.url, headers=headers, body=body)

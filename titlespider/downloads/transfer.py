@@ -10,11 +10,13 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 from twisted.python.failure import Failure
 
+from titlespider.crawl.curl_error import CurlError
 from titlespider.downloads.addresses import Address
-from titlespider.downloads.compression import Body, decompress
+from titlespider.downloads.compression import Body, coding_of, decompress
 
 # Response flags.
 TRUNCATED = "truncated"
+TIMED_OUT = "timed_out"  # beside TRUNCATED: it was our timeout that cut the body
 STOPPED = "download_stopped"
 # Request meta key, read once the headers are in: a function that sees ever longer starts of the
 # page, the first of them empty, and gives a Verdict.
@@ -33,13 +35,19 @@ class Verdict(Enum):
     READ_ALL = auto()
 
 
+def size_limit(request: Request, usual: int, status: int = 200) -> int:
+    """The most bytes of a body that are kept, both before and after decompression."""
+    limit: int = request.meta.get("download_maxsize", usual) or 2**31
+    return min(limit, _ERROR_PAGE_LIMIT) if status >= 300 else limit
+
+
 class Transfer:
     """`on_line` and `on_chunk` return 0 to stop the download, as libcurl's callbacks do."""
 
-    def __init__(self, crawler: Crawler, request: Request, limit: int) -> None:
+    def __init__(self, crawler: Crawler, request: Request, max_size: int) -> None:
         self._crawler = crawler
         self._request = request
-        self._limit = limit
+        self._limit = size_limit(request, max_size)
         self._fields: dict[bytes, list[bytes]] = {}
         self._last_values: list[bytes] = []
         self._chunks: list[bytes] = []
@@ -52,7 +60,7 @@ class Transfer:
         self.status = 0
         self.size = 0
         self.headers: Headers | None = None
-        self.address: Address | None = None
+        self.error: Exception | None = None
 
     @property
     def stopped(self) -> bool:
@@ -66,6 +74,22 @@ class Transfer:
     @property
     def ends_at_close(self) -> bool:
         return self._length is None and b"Transfer-Encoding" not in self._fields
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether enough has come to make a response of."""
+        return self.headers is not None and bool(self.size or self.stopped or self.status >= 300)
+
+    @property
+    def timed_out(self) -> bool:
+        error = self.error
+        return error.timed_out if isinstance(error, CurlError) else isinstance(error, TimeoutError)
+
+    def fail(self, error: Exception) -> None:
+        # Many servers end a page of unstated length by closing without TLS's goodbye.
+        is_abrupt = isinstance(error, CurlError) and error.is_abrupt_close
+        if not (is_abrupt and self.size and self.ends_at_close):
+            self.error = error
 
     def on_line(self, line: bytes) -> int | None:
         if self.headers is not None:  # a trailer
@@ -88,14 +112,13 @@ class Transfer:
         if 100 <= self.status < 200:  # the real head follows
             self.status, self._fields = 0, {}
             return None
-        self._coding = b",".join(self._fields.pop(b"Content-Encoding", ())).decode("latin-1")
         length = self._fields.get(b"Content-Length", [b""])[-1]
         self._length = int(length) if length.isdigit() and len(length) < 19 else None
-        if self.status >= 300:
-            self._limit = min(self._limit, _ERROR_PAGE_LIMIT)
+        self._limit = size_limit(self._request, self._limit, self.status)
         # Headers is a dict of lists; filling it by its own methods is quadratic.
         self.headers = Headers()
         dict.update(self.headers, self._fields)
+        self._coding = coding_of(self.headers)
         length_or_unknown = -1 if self._length is None else self._length
         self._signal(signals.headers_received, headers=self.headers, body_length=length_or_unknown)
         judge = self._request.meta.pop(JUDGE, None)
@@ -113,7 +136,8 @@ class Transfer:
         if self._judge and self.size >= self._next_look:
             self._next_look = self.size * 2
             if self._length is None or self._length - self.size > _WORTH_SKIPPING:
-                self._obey(self._judge(self._body(whole=False).data))
+                so_far = Body(b"".join(self._chunks), whole=False)
+                self._obey(self._judge(decompress(so_far, self._coding, self._limit).data))
         return 0 if self.stopped else None
 
     def _obey(self, verdict: Verdict) -> None:
@@ -129,16 +153,13 @@ class Transfer:
             if isinstance(result, Failure) and isinstance(result.value, StopDownload):
                 self._stop = result.value
 
-    def _body(self, *, whole: bool) -> Body:
-        return decompress(Body(b"".join(self._chunks), whole), self._coding, self._limit)
-
-    def response(self, *, whole: bool) -> Response:
-        body = self._body(whole=whole)
+    def response(self, address: Address | None) -> Response:
+        """With the body as it was sent, compressed or not."""
         response = Response(
             self._request.url,
             self.status,
-            body=body.data,
-            ip_address=self.address,
+            body=b"".join(self._chunks),
+            ip_address=address,
             protocol=self._protocol,
         )
         response.headers = self.headers
@@ -147,10 +168,6 @@ class Transfer:
             if self._stop.fail:
                 self._stop.response = response
                 raise self._stop
-        elif not body.whole:
-            if not body.data and self.status < 300:
-                raise ConnectionError("cut before anything could be decompressed")
-            response.flags.append(TRUNCATED)
-        if response.flags and body.data:
-            self._request.meta["dont_cache"] = True  # it would come back looking whole
+        elif self.error or self.stopped:
+            response.flags += [TRUNCATED, TIMED_OUT] if self.timed_out else [TRUNCATED]
         return response

@@ -8,12 +8,16 @@ from w3lib.http import basic_auth_header
 from titlespider.component import Component
 from titlespider.crawl.visit import Visit, origin_of
 from titlespider.downloads.cookies import cookies_for, listed_cookies
-from titlespider.downloads.routes import PUBLIC_ONLY
 
 SECRETS = (b"Authorization", b"Cookie")
 CONDITIONS = (b"If-None-Match", b"If-Modified-Since")
 # Request meta key: the secrets that the entry's first request had from settings or middlewares.
 _OWN_SECRETS = "own_secrets"
+
+
+def has_credentials(request: Request) -> bool:
+    """Whether any request of this visit has carried a secret of the user's."""
+    return bool(Visit.of(request).logins or request.meta.get(_OWN_SECRETS))
 
 
 class Identity(Component):
@@ -29,14 +33,16 @@ class Identity(Component):
 
     def process_request(self, request: Request) -> None:
         visit, headers = Visit.of(request), request.headers
-        request.meta[PUBLIC_ONLY] = visit.public_only
         own = self._keep_secrets_at_home(request, visit)
         for name, usual in self._usual:
             headers.setdefault(name, usual)
         if visit.logins and (login := visit.logins.get(origin_of(request.url))):
             headers[b"Authorization"] = basic_auth_header(*login, encoding="utf-8")
-        if visit.set_cookies and (cookies := cookies_for(request.url, visit.set_cookies)):
-            headers[b"Cookie"] = b"; ".join(filter(None, [own.get(b"Cookie"), cookies]))
+        if visit.set_cookies:
+            # Browsers share cookies between ports, but one that a login earned stays where it did.
+            same_port = has_credentials(request)
+            if cookies := cookies_for(request.url, visit.set_cookies, same_port=same_port):
+                headers[b"Cookie"] = b"; ".join(filter(None, [own.get(b"Cookie"), cookies]))
         if self._conditional and visit.validators and visit.validators.url == request.url:
             values = visit.validators.etag, visit.validators.last_modified
             for name, value in zip(CONDITIONS, values, strict=True):
