@@ -35,6 +35,13 @@ def test_no_text_and_a_forced_encoding():
         ({"content_type": b"text/html"}, TypeError, "content_type"),
         ({"text": "some"}, ValueError, "all, main, markdown, none"),
         ({"encoding": "klingon"}, ValueError, "klingon"),
+        ({"select": ["p"]}, TypeError, "select"),
+        ({"add": "words,colour"}, ValueError, "colour"),
+        ({"add": ["hops"]}, ValueError, "hops"),
+        ({"add": ["title"]}, ValueError, "title"),
+        ({"field": {"author": "p"}}, ValueError, "author"),
+        ({"field": {"cost": "p["}, "body": b"%PDF-1.5"}, ValueError, r"p\["),
+        ({"field": ["p"]}, TypeError, "field"),
     ],
 )
 def test_wrong_arguments_are_named(arguments, error, named):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from copy import copy
-from itertools import chain, islice
+from itertools import islice
 from urllib.parse import urljoin
 
 from turbohtml import Document, Element, parse
@@ -18,6 +18,15 @@ _REFRESH = re.compile(
     r"""\s*+([\d.]++)(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?+(?:"([^"]*)|'([^']*)|(.*))""",
     re.ASCII | re.DOTALL | re.IGNORECASE,
 )
+_CRAWLERS = (
+    "robots", "googlebot", "googlebot-news", "googlebot-image", "bingbot", "msnbot", "slurp",
+    "yandex", "yandexbot", "baiduspider", "duckduckbot", "applebot", "yeti", "naverbot",
+    "seznambot", "titlespider",
+)  # fmt: skip
+_ROBOTS_TAGS = "meta[name]:is({})".format(",".join(f'[name="{name}" i]' for name in _CRAWLERS))
+_FOR_ONE = re.compile(r"(?!max-|unavailable_after)[\w-]+ ?:", re.IGNORECASE)
+_LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
+_LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*)"|([^;\s]*))')
 
 
 def title_element(document: Document) -> Element | None:
@@ -36,11 +45,21 @@ def meta_content(document: Document, name: str) -> str | None:
     return None
 
 
-def meta_robots(document: Document) -> str | None:
-    """Every robots tag, since a crawler obeys them all."""
-    tags = filter(in_document, document.select('meta[name="robots" i]'))
-    values = dict.fromkeys(clean_line(tag.attr("content") or "") for tag in tags)
-    return ", ".join(filter(None, values)) or None
+def meta_robots(document: Document, headers: tuple[str, ...]) -> str | None:
+    """Every robots tag and X-Robots-Tag header, since a crawler obeys them all.
+
+    Rules for one crawler follow its name, as in the header, and come after those for all.
+    """
+    tags = document.select(_ROBOTS_TAGS)
+    if not (tags or headers):
+        return None
+    values = []
+    for tag in filter(in_document, tags):
+        name, rules = (tag.attr("name") or "").lower(), clean_line(tag.attr("content") or "")
+        values.append(f"{name}: {rules}" if rules and name != "robots" else rules)
+    values += map(clean_line, headers)
+    distinct = dict.fromkeys(filter(None, values))
+    return ", ".join(sorted(distinct, key=lambda value: bool(_FOR_ONE.match(value)))) or None
 
 
 def language(document: Document) -> str | None:
@@ -58,6 +77,17 @@ def base_url(document: Document, url: str | None) -> str:
 def canonical(document: Document, base: str) -> str | None:
     href = _first(document.select('link[rel~="canonical" i]'), "href")
     return href and absolute(href, base)
+
+
+def canonical_in_header(link: str, url: str | None) -> str | None:
+    """The first canonical of a Link header (RFC 8288), to which <base> does not apply."""
+    for href, parameters in _LINK.findall(link):
+        values = {}
+        for name, quoted, plain in reversed(_LINK_PARAMETER.findall(parameters)):
+            values[name.lower()] = quoted or plain.strip("'")
+        if "canonical" in values.get("rel", "").lower().split() and not values.get("anchor"):
+            return absolute(href, url or "")
+    return None
 
 
 def refresh(document: Document, source: str, base: str) -> tuple[float, str] | None:
@@ -85,17 +115,18 @@ def parse_refresh(value: str) -> tuple[float, str] | None:
     return None
 
 
-def first_heading(body: Element) -> str | None:
+def heading_element(body: Element) -> Element | None:
     """The first <h1> with any text; many pages put a logo in an earlier one."""
     first = body.select_one("h1")
-    if first is None:
-        return None
-    others = () if clean_line(first.text) else islice(body.iter_elements("h1"), _MAX_HEADINGS)
-    for heading in chain([first], others):
-        if text := clean_line(heading.text):
-            # Rendering flattens a tree, so it gets a copy.
-            return render_text(copy(heading)) if heading.select_one(":not(a,span)") else text
-    return None
+    if first is None or clean_line(first.text):
+        return first
+    others = islice(body.iter_elements("h1"), _MAX_HEADINGS)
+    return next((heading for heading in others if clean_line(heading.text)), None)
+
+
+def heading_text(heading: Element) -> str:
+    # Rendering flattens a tree, so it gets a copy.
+    return render_text(copy(heading)) if heading.select_one(":not(a,span)") else heading.text
 
 
 def absolute(href: str, base: str) -> str | None:
