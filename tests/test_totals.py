@@ -1,31 +1,20 @@
 """From rows to the totals, the workbook's table and the terminal's summary."""
 
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from tests.feeds.crawl import row
+from tests.report.samples import failed, stats_for
 from titlespider.extensions.summary import count_lines, next_steps
 from titlespider.items import Note
 from titlespider.options import Options, Render
-from titlespider.pipelines.tally import stats_of
 from titlespider.stats import Totals
 from titlespider.verdicts import verdict_of
 
 
-def stats_for(rows, **stats):
-    counted = Counter(name for each in rows for name in stats_of(each))
-    stats = {"entries": len(rows), "compared": False} | stats
-    return dict(counted) | {f"titlespider/{name}": value for name, value in stats.items()}
-
-
 def totals(rows, **stats):
     return Totals.of(stats_for(rows, **stats))
-
-
-def failed(line, status=404, outcome="http_error", **values):
-    return row(line, **{"outcome": outcome, "status": status, "title": None} | values)
 
 
 @pytest.mark.parametrize(

@@ -52,12 +52,14 @@ def is_worth_retrying(row: Mapping[str, Any]) -> bool:
 
 def is_newly_broken(row: Mapping[str, Any]) -> bool:
     """Whether it is broken, and the last crawl still got the page or file."""
-    previous = known_value(row, "previous")
-    worked = isinstance(previous, dict) and previous.get("outcome") in _DELIVERED
-    return worked and verdict_of(row) is Verdict.BROKEN
+    previous = known_value(row, "previous", dict) or {}
+    return previous.get("outcome") in _DELIVERED and verdict_of(row) is Verdict.BROKEN
 
 
-def known_value(row: Mapping[str, Any], name: str) -> Any:
-    """An optional field, which a row may know although nobody asked to export it."""
+def known_value(row: Mapping[str, Any], name: str, kind: type) -> Any:
+    """An optional field, which a row may know although nobody asked to export it.
+
+    A value of another `kind` is a table's own column of that name.
+    """
     value = row.get(name)
-    return getattr(row, "unasked", {}).get(name) if value is None else value
+    return value if isinstance(value, kind) else getattr(row, "unasked", {}).get(name)
