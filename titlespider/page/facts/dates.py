@@ -10,19 +10,20 @@ _MONTHS = {name: number for number, names in enumerate(MONTHS, 1) for name in na
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
 _NAME = r"(?P<name>[^\W\d_]{3,12})\.?"
+_NUMBER = r"(?P<month>\d\d?)"
 _FORMS = tuple(
-    re.compile(
-        rf"(?<![\d.]){form}(?!\d)" if "name" not in form[:9] else rf"\b{form}(?!\d)", re.IGNORECASE
-    )
+    re.compile(rf"{form}(?!\d)", re.IGNORECASE)
     for form in (
-        rf"{_YEAR}(?:[-/.]|\s?[年년])\s?(?P<month>\d\d?)(?:[-/.]|\s?[月월])\s?(?P<day>\d\d?)",
-        rf"{_NAME}\s?{_DAY}(?:\s?,\s?|\s){_YEAR}",
-        rf"{_DAY}[.,]?[\s/-]?(?:de\s|of\s)?{_NAME},?[\s/-](?:del?\s)?{_YEAR}",
-        rf"(?P<day>\d\d?)(?P<mark>[./-])\s?(?P<month>\d\d?)(?P=mark)\s?{_YEAR}",
-        r"(?P<day>\d\d)(?P<mark>[./])(?P<month>\d\d)(?P=mark)(?P<year>\d\d)(?!\.\d)",
+        rf"(?<![\d.]){_YEAR}(?:[-/.]|\s?[年년])\s?{_NUMBER}(?:[-/.]|\s?[月월])\s?{_DAY}",
+        rf"\b{_NAME}\s?{_DAY}(?:\s?,\s?|\s){_YEAR}",
+        rf"(?<!\d){_DAY}[.,]?[\s/-]?(?:de\s|of\s)?{_NAME},?[\s/-]?(?:del?\s)?{_YEAR}",
+        rf"(?<![\d.]){_DAY}(?P<mark>[./-])\s?{_NUMBER}(?P=mark)\s?{_YEAR}",
+        rf"(?<!\d){_YEAR}[\s-]{_NAME}[\s-]{_DAY}",
+        # With a short year, the rest must be in full. 3.11.22 is more often a version.
+        r"(?<![\d.])(?P<day>\d\d)(?P<mark>[./])(?P<month>\d\d)(?P=mark)(?P<year>\d\d)(?!\.\d)",
     )
 )
-_TWO_NUMBERS = re.compile(r"(?:19|20)\d\d|\d[./]\d\d[./]\d")
+_DIGITS = re.compile(r"[0-9][0-9][0-9./][0-9]")
 _STAMP = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:T?\d{4,6}.*)?")
 _MAX_LINE = 300
 # Systems write 1970-01-01 and the like for a date that they do not have.
@@ -38,7 +39,7 @@ class Mention:
 
 def find_dates(line: str, month_first: bool | None) -> list[Mention]:
     """The dates in a line, in order. 03/04/2024 counts only if `month_first` is known."""
-    if len(line) > _MAX_LINE or not _TWO_NUMBERS.search(line):
+    if len(line) > _MAX_LINE or not _DIGITS.search(line):
         return []
     mentions: list[Mention] = []
     for form in _FORMS:
@@ -63,11 +64,11 @@ def stated_date(value: str, month_first: bool | None) -> date | None:
 def _date(parts: dict[str, str], month_first: bool | None) -> date | None:
     year, day = int(parts["year"]), int(parts["day"])
     month = _MONTHS.get(parts["name"].lower(), 0) if "name" in parts else int(parts["month"])
-    # With dots, the day always comes first.
-    if parts.get("mark", ".") != "." and day <= 12 and day != month:
-        if month <= 12 and month_first is None:
+    if "mark" in parts and day <= 12 and day != month:
+        swap = month > 12 or (parts["mark"] != "." and month_first)  # dots put the day first
+        if swap is None:
             return None
-        if month > 12 or month_first:
+        if swap:
             day, month = month, day
     if year < 100:
         year += 1900 if year > 89 else 2000

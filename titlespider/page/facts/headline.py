@@ -14,7 +14,7 @@ from titlespider.page.whitespace import clean_line
 _MAX_LENGTH = 300
 _NOT_ITS_WORDS = f"{UNSEEN},button,time,.headerlink,.sr-only,.visually-hidden,.screen-reader-text"
 _NOT_CONTENT = (
-    "nav,footer,aside,dialog,template,noscript,[role=dialog],"
+    "nav,footer,aside,dialog,template,[role=dialog],"
     ".site-title,#site-title,.site-name,.site-branding,#logo"
 )
 _TITLED = "[class*=title],[class*=headline]"
@@ -83,12 +83,14 @@ class _Titles:
         return any(letters_of(title_parts(own)[0]) == letters_of(text) for own in self.own)
 
     def allow(self, heading: _Heading) -> bool:
-        """False for a heading that only names the site, as a logo does."""
+        """False for a heading that only names the site, as a logo does, or asks for scripts."""
         if self.likeness(heading.text) >= _SAME:
             return True
         link = heading.element.select_one("a") or heading.element.closest("a")
         leads_home = link and (link.attr("href") == "/" or link.attr("rel") == "home")
-        return not leads_home and not self._site.is_named(heading.text)
+        return not (
+            leads_home or heading.element.closest("noscript") or self._site.is_named(heading.text)
+        )
 
     def trim(self, heading: _Heading) -> str:
         """Less a kicker, a date or a subtitle, if the rest of the heading is a title."""

@@ -9,14 +9,16 @@ from typing import Any
 
 from turbohtml import Document
 
-from titlespider.page.facts.lines import MAX_VALUE, stated_line
+from titlespider.page.facts.lines import stated_line
 from titlespider.page.tree import in_document
 
 Thing = dict[str, Any]
 
 # Deeper values are no real data, and JSON writers refuse them.
-MAX_DEPTH = 32
+_MAX_DEPTH = 32
 _MAX_THINGS = 200
+_MAX_LINES = 100
+_MAX_TYPES = 10
 _DECODER = json.JSONDecoder(strict=False)
 _WRAPPER = re.compile(r"\A(?:[\s/*]|<!--|<!\[CDATA\[)*+")
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
@@ -34,7 +36,7 @@ def writable(value: Any, depth: int = 0) -> Any:
     """A copy that any JSON writer takes: what one would refuse is replaced."""
     if isinstance(value, str):
         return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
-    if isinstance(value, dict | list) and depth >= MAX_DEPTH:
+    if isinstance(value, dict | list) and depth >= _MAX_DEPTH:
         return None
     if isinstance(value, dict):
         return {writable(key): writable(each, depth + 1) for key, each in value.items()}
@@ -75,16 +77,16 @@ class Graph:
 
     def lines(self, thing: Thing, key: str, inner: str = "name") -> list[str]:
         """Each value of a property as a line. A value that is a thing gives its `inner`."""
-        lines = []
+        lines: list[Any] = []
         for value in self.values(thing, key):
             if isinstance(value, dict):
                 value = value.get(inner) or value.get("@value")
-            lines += [each for each in as_list(value)[:_MAX_THINGS] if isinstance(each, str)]
-        return [line for each in lines if len(each) <= MAX_VALUE and (line := stated_line(each))]
+            lines += as_list(value)[: _MAX_LINES - len(lines)]
+        return list(filter(None, map(stated_line, lines)))
 
 
 def has_type(thing: Thing, *endings: str) -> bool:
-    kinds = as_list(thing.get("@type"))
+    kinds = as_list(thing.get("@type"))[:_MAX_TYPES]
     return any(isinstance(kind, str) and kind.lower().endswith(endings) for kind in kinds)
 
 

@@ -25,8 +25,8 @@ def element_line(element: Element, without: str = UNSEEN) -> str:
     """The text of an element, less the descendants that the selector `without` matches."""
     if all(isinstance(child, Text) for child in element):
         return clean_line(element.text)
-    # Rendering flattens a tree, so it gets a copy.
-    return clean_line(render_text(copy(element).remove(without)))
+    # Rendering flattens all below its root, so it gets a copy inside a new one.
+    return clean_line(render_text(Element("div", children=[copy(element).remove(without)])))
 
 
 def is_small(element: Element) -> bool:
@@ -36,7 +36,7 @@ def is_small(element: Element) -> bool:
 
 def stated_line(value: object) -> str:
     """A value from markup. Templates often escape it twice, or leave tags in it."""
-    if not isinstance(value, str):
+    if not isinstance(value, str) or len(value) > MAX_VALUE:
         return ""
     if "&" in value:
         value = _ENTITY.sub(lambda entity: html.unescape(entity[0]), value)

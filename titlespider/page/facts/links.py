@@ -7,7 +7,7 @@ from turbohtml import Document
 
 from titlespider.page.metadata import absolute
 
-_WEB = re.compile(r"(https?)://[^/?#\s]", re.IGNORECASE)
+_WEB = re.compile(r"(https?)://(?:[^/?#\s\[\]]++|\[[\da-f:.]++\][:\d]*+)(?![^/?#])", re.IGNORECASE)
 _PLAIN_PATH = re.compile(r"/[!-\[\]-~]*(?<!\?)")
 _ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 # URL Standard, 4.4: controls and spaces at the ends go, and so do tabs and newlines inside.

@@ -23,8 +23,7 @@ class Markup:
         """The content of each <meta> with these names, in the order of the names."""
         for name in names:
             for tag in self._metas.get(name, ())[:_MAX_VALUES]:
-                content = tag.attr("content") or ""
-                if len(content) <= MAX_VALUE and (line := stated_line(content)):
+                if line := stated_line(tag.attr("content")):
                     yield line
 
     def stated(self, key: str, *, inner: str = "name", products: bool = False) -> Iterator[str]:

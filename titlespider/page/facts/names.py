@@ -7,10 +7,13 @@ from titlespider.page.facts.dates import find_dates
 from titlespider.page.facts.lines import words_of
 from titlespider.page.facts.vocabulary import any_of
 
-LABEL = re.compile(
+_LABEL = re.compile(
     rf"(?<![\w-])(?:{any_of(vocabulary.WRITTEN_BY)}|(?P<plain>{any_of(vocabulary.BY)})(?![^\s:]))"
     r"[\s:]*",
     re.IGNORECASE,
+)
+_LABEL_ENDS = frozenset(
+    label.strip(" :：").split()[-1] for label in vocabulary.WRITTEN_BY + vocabulary.BY
 )
 _END = re.compile(
     r"\s[-–—/»]\s|[|•·∙→\[©]|\s\d|(?<=[a-z]{4})\.(?:\s|$)|\((?![A-Z]\w+\) [A-Z])"
@@ -19,8 +22,16 @@ _END = re.compile(
 _BETWEEN = re.compile(rf"\s?[,;，、]\s?|\s(?:{any_of(vocabulary.AND)})\s")
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.?){2,6}[®*]?|[JS]r\.?|Inc\.?|Ltd\.?|[A-Z][A-Z®.-]{1,8}")
 _NOT_IN_NAMES = re.compile(r"www\.|\w@\w|[{}<>=%?!/:„“]")
+_NOBODY = vocabulary.NOBODY | vocabulary.AFFILIATIONS
 _MAX_BYLINE = 600
 _MAX_NAME = 60
+
+
+def find_label(line: str) -> re.Match[str] | None:
+    """Words such as "Written by" near the start of a line. A bare "by" is the group `plain`."""
+    start = line[:_MAX_NAME].lower().replace(":", " ").replace("：", " ")
+    # Most lines have none of the words, which is far quicker to see than the pattern is.
+    return None if _LABEL_ENDS.isdisjoint(start.split()) else _LABEL.search(line)
 
 
 def names_in(byline: str, sure: bool) -> list[str]:
@@ -32,7 +43,7 @@ def names_in(byline: str, sure: bool) -> list[str]:
     ['Ada Byron', 'Mary Fairfax']
     """
     byline = byline[:_MAX_BYLINE].lstrip("-–—|•·,: ")
-    if label := LABEL.match(byline):
+    if label := _LABEL.match(byline):
         byline = byline[label.end() :]
     if dates := find_dates(byline, True):
         byline = byline[: dates[0].start]
@@ -41,7 +52,7 @@ def names_in(byline: str, sure: bool) -> list[str]:
         part = part.strip(" ,:*-–—").removeprefix("and ")
         if names and (not part or _DEGREE.fullmatch(part)):
             continue
-        if names and not vocabulary.AFFILIATIONS.isdisjoint(words_of(part)):
+        if names and (part.startswith("The ") or vocabulary.AFFILIATIONS & set(words_of(part))):
             break
         # Those who sign with one name are listed with others who do.
         loose = sure and (not names or " " not in names[0])
@@ -56,7 +67,9 @@ def stated_names(value: str) -> list[str]:
     surname, _, given = value.partition(", ")
     if given and " " not in surname and "," not in given and not _DEGREE.fullmatch(given):
         return names_in(f"{given} {surname}", True)
-    return names_in(value, True)
+    # Markup is taken at its word more than a byline is: "ada byron" and "Home Office" will do.
+    as_it_is = len(value.split()) <= 3 and _has_form_of_name(value) and not _LABEL.search(value)
+    return names_in(value, True) or ([value] if as_it_is else [])
 
 
 def is_full_name(text: str) -> bool:
@@ -73,14 +86,20 @@ def is_full_name(text: str) -> bool:
 
 def _is_name(text: str) -> bool:
     """Whether it could name a person, an account or an organisation."""
-    words, plain = text.split(), words_of(text)
+    words = text.split()
+    return (
+        _has_form_of_name(text)
+        and (len(words) == 1 or (len(words) <= 7 and _has_capitals(words)))
+        and vocabulary.NOT_NAMES.isdisjoint(words_of(text))
+    )
+
+
+def _has_form_of_name(text: str) -> bool:
     return (
         1 < len(text) <= _MAX_NAME
-        and (len(words) == 1 or (len(words) <= 6 and _has_capitals(words)))
         and any(map(str.isalpha, text))
         and not _NOT_IN_NAMES.search(text)
-        and not vocabulary.NOBODY.issuperset(plain)
-        and vocabulary.NOT_NAMES.isdisjoint(plain)
+        and not _NOBODY.issuperset(words_of(text))
     )
 
 

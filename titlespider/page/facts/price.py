@@ -12,6 +12,7 @@ from titlespider.page.facts.lines import MAX_VALUE, is_small, letters_of
 from titlespider.page.facts.markup import Markup
 
 _FOR_SALE = ("product", "productgroup", "productmodel", "book", "application", "car", "vehicle")
+_ASKED = (None, "SalePrice", "http://schema.org/SalePrice", "https://schema.org/SalePrice")
 _MAX_OFFERS = 50
 _MAX_AMOUNT = 10**15
 _AMOUNT = re.compile(r"[^\d-]{0,12}(\d(?:[\d.,'’ ]{0,20}\d)?)(?:[.,][-–]+)?\D{0,12}")
@@ -54,8 +55,8 @@ def _from_json_ld(markup: Markup) -> Iterator[Price | None]:
 
 def _offer_prices(graph: Graph, offer: Thing) -> Iterator[Price | None]:
     details = _things(graph, offer, "priceSpecification")
-    # The price that is asked has no type. Those with one are list prices and the like.
-    asked = [each for each in details if "sale" in str(each.get("priceType", "sale")).lower()]
+    # The others are list prices and the like.
+    asked = [each for each in details if each.get("priceType") in _ASKED]
     inner = _things(graph, offer, "offers") if has_type(offer, "aggregateoffer") else []
     for each in (offer, *asked, *inner):
         currency = each.get("priceCurrency") or offer.get("priceCurrency")

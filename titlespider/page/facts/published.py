@@ -11,11 +11,11 @@ from titlespider.page.facts.datelines import Dateline, Kind, read_datelines
 from titlespider.page.facts.dates import stated_date
 from titlespider.page.facts.lines import is_small
 from titlespider.page.facts.markup import Markup
+from titlespider.page.facts.runs import Run
 from titlespider.page.facts.surroundings import Surroundings
 
 _IN_ADDRESS = re.compile(r"/((?:19|20)\d\d[/-]\d\d[/-]\d\d)(?!\d)")
 _DATED = "time,[class*=date],[class*=ublish],[class*=posted]"
-_CLOSE = 15  # runs from the headline
 
 
 class Dates:
@@ -24,44 +24,35 @@ class Dates:
 
     def published(self) -> date | None:
         """The markup's date, or else one by the headline, in the address or alone on the page."""
-        markup = self._markup
         if stated := self._stated("datePublished", vocabulary.PUBLISHED_METAS):
             return self._as_shown(stated)
+        is_article = self._around.is_article
         return (
-            _first_of(self._near, Kind.PUBLISHED)
-            or self._unlabelled()
-            or self._parse(_IN_ADDRESS.findall(markup.address))
+            _first(self._close, Kind.PUBLISHED)
+            or _first(self._close, Kind.UNLABELLED)
+            or _first(self._near, Kind.PUBLISHED)
+            or _first([at for at in self._near if is_article or at.beside_author], Kind.UNLABELLED)
+            or self._parse(_IN_ADDRESS.findall(self._markup.address))
             or self._stated("dateCreated", vocabulary.DATE_METAS)
+            or _only_one(self._marked, Kind.PUBLISHED)
             or _only_one(self._far, Kind.PUBLISHED)
-            or (_only_one(self._far, Kind.UNLABELLED) if self._around.is_article else None)
+            or _only_one(self._marked if is_article else [], Kind.UNLABELLED)
         )
 
     def modified(self) -> date | None:
         return (
             self._stated("dateModified", vocabulary.MODIFIED_METAS)
-            or _first_of(self._near, Kind.MODIFIED)
+            or _first(self._near, Kind.MODIFIED)
+            or _only_one(self._marked, Kind.MODIFIED)
             or _only_one(self._far, Kind.MODIFIED)
         )
 
     def _as_shown(self, stated: date) -> date:
         """Markup is often in UTC, or has the day on which a page moved to a new system."""
-        shown = [each for each in self._near if each.kind in (Kind.PUBLISHED, Kind.UNLABELLED)]
-        if not shown or any(each.day == stated for each in shown):
+        shown = [at.day for at in self._close if at.kind in (Kind.PUBLISHED, Kind.UNLABELLED)]
+        if not shown or stated in shown:
             return stated
-        first = shown[0]
-        if abs((first.day - stated).days) == 1:
-            return first.day
-        trusted = first.kind is Kind.PUBLISHED or first.distance <= _CLOSE
-        return min(first.day, stated) if trusted else stated
-
-    def _unlabelled(self) -> date | None:
-        """A bare date counts if it is next to the headline, or the page is an article."""
-        lines = [
-            each
-            for each in self._near
-            if each.distance <= _CLOSE or self._around.is_article or each.beside_author
-        ]
-        return _first_of(lines, Kind.UNLABELLED)
+        return shown[0] if (shown[0] - stated).days <= 1 else stated
 
     def _stated(self, name: str, metas: tuple[str, ...]) -> date | None:
         markup = self._markup
@@ -77,23 +68,30 @@ class Dates:
 
     def _microdata(self, name: str) -> Iterator[str]:
         for element in self._markup.microdata(name)[:8]:
-            if is_small(element) and not self._around.is_elsewhere(element):
+            if is_small(element) and not self._around.regions.is_elsewhere(element):
                 yield element.attr("content") or element.attr("datetime") or element.text.strip()
 
-    @cached_property
-    def _near(self) -> list[Dateline]:
-        around = self._around
-        sides = (around.after, around.before)
-        lines = [line for runs in sides for line in read_datelines(runs, around, self._month_first)]
+    def _read(self, stretches: Iterable[list[Run]]) -> list[Dateline]:
+        """The nearest first."""
+        regions, month_first = self._around.regions, self._month_first
+        lines = (line for runs in stretches for line in read_datelines(runs, regions, month_first))
         return sorted(lines, key=lambda line: line.distance)
 
     @cached_property
+    def _close(self) -> list[Dateline]:
+        return self._read(self._around.close)
+
+    @cached_property
+    def _near(self) -> list[Dateline]:
+        return self._read(self._around.near)
+
+    @cached_property
     def _far(self) -> list[Dateline]:
-        return [
-            line
-            for runs in self._around.marked(_DATED)
-            for line in read_datelines(runs, self._around, self._month_first)
-        ]
+        return self._read([self._around.far])
+
+    @cached_property
+    def _marked(self) -> list[Dateline]:
+        return self._read(self._around.marked(_DATED))
 
     @cached_property
     def _month_first(self) -> bool | None:
@@ -102,7 +100,7 @@ class Dates:
         return None if language == "en" else language == "en-us"
 
 
-def _first_of(lines: list[Dateline], kind: Kind) -> date | None:
+def _first(lines: list[Dateline], kind: Kind) -> date | None:
     return next((line.day for line in lines if line.kind is kind), None)
 
 

@@ -29,7 +29,7 @@ class Site:
 
     def is_named(self, text: str) -> bool:
         """Whether the text is the site's name and little else."""
-        letters = letters_of(text)
+        letters = letters_of(text[: 2 * _MAX_NAME])
         return letters in self._spellings or any(
             abs(len(letters) - len(name)) <= _SLACK
             and min(len(letters), len(name)) > 3

@@ -52,18 +52,18 @@ MODIFIED = _phrases("""
 """)
 OTHER_DATES = _phrases("""
     joined|member since|registered|reviewed|accessed|retrieved|expire|deadline|until|valid|
-    effective|born|starts|ends|due|deliver|release date|released|beginn|today|heute|mitglied seit|
+    effective|born|starts|ends|due|deliver|release date|released:|beginn|today|heute|mitglied seit|
     registriert|abgerufen|gültig|termin|©|copyright
 """)
 
 # What stands before a name in a byline. The first kind needs no other evidence.
 WRITTEN_BY = _phrases("""
-    written by|posted by|published by|words by|story by|text by|article by|authored by|
-    submitted by|started by|thread starter|about the author|author:|authors:|author(s)|
-    geschrieben von|verfasst von|erstellt von|veröffentlicht von|artikel von|beitrag von|text von|
-    text:|autor:|autorin:|autoren:|autor/in:|autora:|écrit par|rédigé par|publié par|auteur:|
-    auteur :|escrito por|publicado por|scritto da|autore:|geschreven door|автор:|作者：|作者:|
-    著者：
+    written by|posted by|words by|story by|text by|article by|authored by|submitted by|started by|
+    thread starter|about the author|author:|authors:|author(s)|geschrieben von|verfasst von|
+    erstellt von|veröffentlicht von|artikel von|beitrag von|text von|text:|autor:|autorin:|
+    autoren:|autor/in:|autor*in|contributor:|contributors:|autora:|écrit par|rédigé par|publié par|
+    auteur:|auteur :|escrito por|publicado por|scritto da|autore:|geschreven door|автор:|作者：|
+    作者:|著者：
 """)
 BY = _phrases("by|von|par|por|door|di|av|af|author|authors|autor|autorin|autoren|auteur|автор")
 # Somebody who had a part in the page, but did not write it.
@@ -92,26 +92,28 @@ NOBODY = _words("""
     undefined|default|name|your|super|root|editor|writer|staff|contributor|n|a|by|the|bild|ja|my|
     me|us
 """)
-# A name has none of these words.
+# A byline's name has none of these words, which are those of buttons and labels.
 NOT_NAMES = _words("""
-    about|all|article|articles|posts|post|more|read|view|share|follow|comment|comments|reply|
-    updated|published|posted|written|reviewed|edited|min|minutes|home|login|subscribe|contact|bio|
-    profile|category|categories|tags|date|twitter|facebook|linkedin|instagram|email|e-mail|print|
-    author|authors|by|this|our|you|your|is|are|to|how|what|why|table|contents|related|
-    uncategorized|sign|log|visit|hello|reading|paid|zur|zum|vom|registrieren|anmelden|youtube|
-    click|here|next|previous|last|show|search|menu|privacy|policy|terms|mehr|alle|artikel|
-    kommentar|kommentare|teilen|drucken|über|autor|autorin|uhr|beiträge|foto
+    about|all|article|articles|posts|more|read|view|share|follow|comment|comments|reply|updated|
+    published|posted|written|reviewed|edited|min|minutes|home|login|subscribe|contact|bio|profile|
+    category|categories|tags|date|twitter|facebook|linkedin|instagram|email|e-mail|print|author|
+    authors|by|this|our|you|your|is|are|to|how|what|why|table|contents|related|uncategorized|sign|
+    log|visit|hello|reading|paid|zur|zum|vom|registrieren|anmelden|youtube|offline|letzte|rss|
+    reviewer|mon|tue|wed|thu|fri|sat|on|click|here|next|previous|last|show|search|menu|privacy|
+    policy|terms|mehr|alle|artikel|kommentar|kommentare|teilen|drucken|über|autor|autorin|uhr|
+    beiträge|foto
 """)
 
 # Where a name ends. Capitals count here, since "In" and "Le" may be names.
 AFTER_NAMES = _phrases("""
-    on|am|le|el|in|at|for|für|vom|from|updated|Updated|published|Published|posted|Posted|Last|
-    reviewed|Reviewed|edited|Edited|is|ist
+    on|am|le|el|in|at|für|vom|from|updated|Updated|published|Published|posted|Posted|Last|reviewed|
+    Reviewed|edited|Edited|is|ist
 """)
-PROFILE_FOLDERS = _phrases("""
-    author|authors|autor|autoren|auteur|auteurs|contributor|contributors|writer|writers|user|users|
-    u|member|members|profile|profiles|people|staff
+# Folders in the address of an author's own page.
+AUTHOR_FOLDERS = _phrases("""
+    author|authors|autor|autoren|auteur|auteurs|contributor|contributors|writer|writers|staff
 """)
+PROFILE_FOLDERS = _phrases("user|users|u|member|members|profile|profiles|people")
 
 # The names of <meta> tags, the most trusted first.
 AUTHOR_METAS = _phrases("""
@@ -133,11 +135,14 @@ MODIFIED_METAS = _phrases("""
 # Parts of a class or an id.
 AUTHOR_MARKS = _phrases("""
     author|byline|autor|auteur|writer|creator|username|user-name|user-details|postuser|postleft|
-    poster-info
+    post-user|poster-info
 """)
 DATE_MARKS = _phrases("date|time|publish|posted|datum|fecha|meta|byline|created")
 OTHER_DATE_MARKS = _phrases("event|hours|current|today|deadline|delivery")
+# A sidebar is elsewhere too, unless it is called the article's own.
+OWN_SIDEBAR_MARKS = _phrases("post|story|article|main|meta|author|publish")
 ELSEWHERE_MARKS = _phrases("""
-    comment|kommentar|related|sidebar|recommend|teaser-list|popular|trending|testimonial|reviews|
-    review-|reviewer|caption|credit|cookie|newsletter|site-footer|weather
+    comment|kommentar|related|recommend|teaser-list|popular|trending|testimonial|reviews|review-|
+    reviewer|wp-caption|image-caption|photo-|image-credit|cookie|newsletter-sign|site-footer|
+    weather
 """)
