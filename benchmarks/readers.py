@@ -4,6 +4,7 @@ Exits with 1 if a row costs over 1.5 times as much in the longer list.
 """
 
 import gzip
+import json
 import sys
 import tempfile
 import time
@@ -39,6 +40,19 @@ def write_csv(path: Path, count: int) -> None:
 def write_sitemap(path: Path, count: int) -> None:
     items = (f"<url><loc>{url}</loc><lastmod>2024-01-01</lastmod></url>" for url in urls(count))
     path.write_text(f"<urlset>{''.join(items)}</urlset>")
+
+
+def write_markdown(path: Path, count: int) -> None:
+    path.write_text("".join(f"[A]({url})\n\n" for url in urls(count)))
+
+
+def write_html(path: Path, count: int) -> None:
+    path.write_text("".join(f'<li><a href="{url}">Ann</a>\n' for url in urls(count)))
+
+
+def write_json_lines(path: Path, count: int) -> None:
+    rows = (json.dumps({"id": n, "name": "Ann", "url": url}) for n, url in enumerate(urls(count)))
+    path.write_text("\n".join(rows))
 
 
 def write_xlsx(path: Path, count: int, cell: str = "{}") -> None:
@@ -81,6 +95,9 @@ WRITERS: dict[str, Callable[[Path, int], None]] = {
     "text, gzipped": write_gzip,
     "CSV": write_csv,
     "sitemap": write_sitemap,
+    "Markdown": write_markdown,
+    "HTML": write_html,
+    "JSON Lines": write_json_lines,
     "XLSX": write_xlsx,
     "XLSX, =HYPERLINK()": write_xlsx_formulas,
     "ODS": write_ods,

@@ -99,7 +99,7 @@ def test_our_own_output_gives_its_urls_and_the_users_columns(tmp_path, write, ro
         ("[]", "no links"),
         (f'{{"url": "{A}"}}\n{{"url": "{B}', "malformed at line 2"),
         (f'[\n"{A}",\n"{B}"\n"{C}"]', "malformed at line 4"),
-        ("[" * 100_000, "nested too deeply"),
+        ('{"a":' * 100_000, "nested too deeply"),
         (parquet([{"url": A}])[:-9], "damaged Parquet"),
     ],
     ids=["empty", "cut", "comma", "deep", "parquet"],
@@ -113,3 +113,10 @@ def test_small_files_that_make_huge_tables(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_CELLS", 1000)
     assert "1 MB" in refusal(save(tmp_path, parquet([{"url": A, "note": "x" * 30_000}] * 40)))
     assert "1,000 cells" in refusal(save(tmp_path, json_lines({"url": A, n: n} for n in range(40))))
+
+
+@pytest.mark.parametrize("form", ["```json\n{}\n```\n", "// today\n{}", "/* a\nb */ {}\n# end"])
+@pytest.mark.parametrize("write", [json.dumps, json_lines])
+def test_comments_and_fences_around_json(tmp_path, form, write):
+    entries = read(save(tmp_path, form.format(write([{"id": 1, "url": A}] * 2))))
+    assert [(entry.url, entry.columns) for entry in entries] == [(A, {"id": "1"})] * 2

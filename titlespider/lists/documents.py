@@ -67,7 +67,7 @@ def _markdown_lines(source: Source) -> Iterator[Line]:
 
     limits.check_size(source.name, len(source.data), limits.MAX_MARKDOWN_BYTES)
     # Emphasis would eat the underscores of a bare address, and people indent what is not code.
-    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 100})
+    parser = MarkdownIt("commonmark", {"breaks": True, "maxNesting": 40})
     parser.disable(["emphasis", "code"])
     parser.normalizeLink = parser.normalizeLinkText = lambda url: url  # type: ignore[method-assign,assignment]
     found: dict[str, object] = {}

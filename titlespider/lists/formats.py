@@ -43,8 +43,12 @@ _HTML = re.compile(
 _XML = re.compile(r"\s*+<(?:\?xml|!DOCTYPE)")
 XML_ROOT = re.compile(r"<((?:\w+:)?)(urlset|sitemapindex|rss|RDF|feed|items)(?=[\s/>])")
 _NOT_JUNK = re.compile(r"<(?:html|body)|https?://|```", re.I)
+# People leave comments around JSON, and the fence that it was pasted in.
+AROUND_JSON = re.compile(r"(?:\s++|(?:// |#|```)[^\r\n]*+|/\*(?s:.*?)\*/)*+")
 _JSON = re.compile(
-    r'\s*+(?:\{\s*+["}]|\[\s*+(?:[{\[\]]|null\b|"(?:[^"\\]|\\.)*+"\s*+(?:[,\]](?!\()|\Z)))'
+    AROUND_JSON.pattern
+    + r'(?:\{\s*+["}]|\[\s*+(?:\{|\[\s*+["\d\]]|\]\s*+\Z|null\b'
+    + r'|"(?:[^"\\]|\\.)*+"\s*+(?:,|\](?!\()|\Z)))'
 )
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 

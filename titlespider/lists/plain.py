@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, trim, unwrap
 from titlespider.lists.links import (
@@ -29,7 +29,7 @@ MARKDOWN_LINK = re.compile(r"\]\(<?https?://|^ {0,3}\[[^]\n]+\]: +<?https?://", 
 
 def plain_rows(source: Source) -> Iterator[TableRow]:
     for number, line in enumerate(source.lines(), 1):
-        if line != "\n" and (line := trim(line)) and not line.startswith("#"):
+        if not line.isspace() and (line := trim(line)) and not line.startswith("#"):
             url, label = _url_and_label(line)
             yield TableRow(number, [url], label=label)
 
@@ -37,7 +37,7 @@ def plain_rows(source: Source) -> Iterator[TableRow]:
 def is_document(source: Source) -> bool:
     """Whether lines without a link are the text around the links, not malformed entries."""
     entries = others = sentences = linked_sentences = 0
-    for line in islice(filter(None, map(trim, source.lines())), _SAMPLE_LINES):
+    for line in islice(map(trim, filterfalse(str.isspace, source.lines())), _SAMPLE_LINES):
         if line.startswith("#") and not MARKDOWN_LINK.search(line):
             continue
         url, spans = _url_and_label(line)[0], prose_spans(_TRAILING_COMMENT.split(line, 1)[0])

@@ -1,7 +1,6 @@
 """JSON, JSON Lines and Parquet -> a table whose header is known, or the links in a tree."""
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from datetime import date, time
 from functools import partial
@@ -12,6 +11,7 @@ from titlespider.items import DECLARED
 from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, is_url_word
 from titlespider.lists.entries import UrlList
+from titlespider.lists.formats import AROUND_JSON
 from titlespider.lists.links import Line, Span, read_document
 from titlespider.lists.source import Source
 from titlespider.lists.table import earlier_results, read_table
@@ -19,7 +19,6 @@ from titlespider.lists.table import earlier_results, read_table
 # Each call starts again, and gives every record with its line.
 Records = Callable[[], Iterator[tuple[int, Any]]]
 
-_VALUE_START = re.compile(r"\S")
 _BATCH_ROWS = 1024
 
 
@@ -78,9 +77,9 @@ def _json_values(source: Source) -> Iterator[tuple[int, Any]]:
     text, decoder = source.text, json.JSONDecoder(strict=False)
     line_end = "\n" if "\n" in text else "\r"
     line, start, end = 1, 0, 0
-    while found := _VALUE_START.search(text, end):
-        line += text.count(line_end, start, found.start())
-        start = found.start()
+    while (gap := AROUND_JSON.match(text, end)) and gap.end() < len(text):
+        line += text.count(line_end, start, gap.end())
+        start = gap.end()
         try:
             value, end = decoder.raw_decode(text, start)
         except ValueError as error:

@@ -39,7 +39,8 @@ class Source:
             encoding = read_bom(self.data)[0] or self.encoding
             return encoding, to_unicode(self.data, encoding).removeprefix("\ufeff")
         # The padding keeps a last "é" in a code page from passing for a cut character of UTF-8.
-        encoding, text = html_to_unicode(None, self.data + b"\0" * 4)
+        padding = b"" if self.data[-1:].isascii() else b"\0" * 4
+        encoding, text = html_to_unicode(None, self.data + padding)
         return encoding, text.rstrip("\0")
 
     def is_named(self, *extensions: str) -> bool:
