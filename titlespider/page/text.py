@@ -6,6 +6,8 @@ misses the end of a block inside an inline element. So the tree is first reduced
 
 from turbohtml import Element, Node, Text
 
+from titlespider.page.superscripts import SCRIPT_TAGS, mark_script
+
 # Blocks that the renderer treats as we want, the commonest first.
 _PLAIN_BLOCKS = (
     "div", "li", "p", "br", "h2", "h3", "h4", "section", "article", "nav", "header", "footer",
@@ -16,15 +18,16 @@ _OTHER_BLOCKS = (
     "ul", "ol", "menu", "dir", "table", "caption", "tr", "blockquote", "center", "form",
     "fieldset", "legend", "dialog", "hgroup", "search", "select", "optgroup", "option", "mtr",
 )  # fmt: skip
-_PREFORMATTED = ("pre", "listing", "xmp", "plaintext", "textarea")
+PREFORMATTED = ("pre", "listing", "xmp", "plaintext", "textarea")
 # Boxes that share a line, but never a word, with their neighbours.
-_CELLS = ("td", "th", "mtd")
-_BOXES = ("button", "marquee")
+CELLS = ("td", "th", "mtd")
+BOXES = ("button", "marquee")
 
-BLOCKS = frozenset(_PLAIN_BLOCKS + _OTHER_BLOCKS + _PREFORMATTED)
+BLOCKS = frozenset(_PLAIN_BLOCKS + _OTHER_BLOCKS + PREFORMATTED)
+WORD_BOUNDARIES = BLOCKS.union(CELLS, BOXES)
 
 _MAX_BLOCKS_IN_PRE = 20_000
-_TO_REWRITE = _OTHER_BLOCKS + _PREFORMATTED + _CELLS + _BOXES
+_TO_REWRITE = _OTHER_BLOCKS + PREFORMATTED + CELLS + BOXES + SCRIPT_TAGS
 _INLINE = f"a,span,:not({','.join(_PLAIN_BLOCKS)})"
 
 
@@ -33,14 +36,16 @@ def render_text(root: Element) -> str:
     preformatted = []
     for element in list(root.iter_elements(_TO_REWRITE)):
         tag = element.tag
-        if tag in _CELLS:
+        if tag in CELLS:
             element.append(Text(" "))
-        elif tag in _BOXES:
+        elif tag in BOXES:
             element.insert(0, Text(" "))
             element.append(Text(" "))
-        elif tag in _PREFORMATTED:
+        elif tag in PREFORMATTED:
             element.tag = "pre"
             preformatted.append(element)
+        elif tag in SCRIPT_TAGS:
+            mark_script(element, WORD_BOUNDARIES)
         else:
             element.tag = "div"
     if preformatted:
@@ -65,15 +70,15 @@ def spell_out_breaks(preformatted: list[Element]) -> None:
             line_break.replace_with(Text("\n"))
         blocks = [block for block in blocks if block.tag not in ("br", "hr")]
         for block in reversed(blocks):
-            if not _ends_line(block):
+            if not ends_line(block):
                 block.append(Text("\n"))
         for block in blocks:
             before = block.previous_sibling
-            if before and not _ends_line(before):
+            if before and not ends_line(before):
                 block.insert_before(Text("\n"))
 
 
-def _ends_line(node: Node) -> bool:
+def ends_line(node: Node) -> bool:
     while len(node):
         node = node[-1]
     return isinstance(node, Text) and node.data.endswith("\n")

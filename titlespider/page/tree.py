@@ -6,6 +6,7 @@ import re
 from turbohtml import Document, Element, Namespace, Node, parse
 
 from titlespider.items import TextMode
+from titlespider.page.formulas import find_formulas, write_formulas
 
 _UNSEEN = (
     "script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp",
@@ -72,8 +73,10 @@ def visible_body(document: Document) -> Element:
     # One search for each tag is answered from an index, as long as the tree is unchanged.
     embeds = [embed for tag in _EMBEDS for embed in document.select(tag)]
     unseen = [element for selector in _UNSEEN for element in document.select(selector)]
+    formulas = find_formulas(document)
     if templates := document.select(_SHADOW_ROOTS):
         _show_shadow_roots(document, templates)
+    write_formulas(formulas)
     for embed in embeds:
         embed.clear()
     for element in unseen:

@@ -11,7 +11,7 @@ ONE_LINE_FIELDS = ("title", "h1", "description", "lang", "canonical", "meta_robo
 # Controls that are not spaces, the soft hyphen, stray byte-order marks and lone surrogates.
 _UNWANTED = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff\ud800-\udfff]")
 _ODD_SPACE = re.compile(r"[^\S \t\n]")
-_FENCE = re.compile(r"[ >]*+(?:(?:-|\d+\.) [ >]*+)*+(`{3,}+)([^`]*)$")
+_FENCE = re.compile(r"[ >]*+(?:(?:[-*+]|\d+[.)]) [ >]*+)*+(`{3,}+)([^`]*)$")
 # Zero-width spaces, joiners and direction marks matter inside text, but are no text themselves.
 _INVISIBLE = " \u200b\u200c\u200d\u200e\u200f\u2060"
 _PLAIN = b"\n" + bytes(range(0x20, 0x7F))
@@ -58,11 +58,16 @@ def clean_text(text: str) -> str:
     return text
 
 
+def clean_characters(text: str) -> str:
+    """Drop the unwanted characters, and make every space but a tab or a newline a plain one."""
+    return _ODD_SPACE.sub(" ", _UNWANTED.sub("", text))
+
+
 def clean_markdown(text: str) -> str:
     """Keep indents, hard breaks, blank lines between blocks, and the inside of code blocks."""
     lines: list[str] = []
     fence = ""
-    for line in _ODD_SPACE.sub(" ", _UNWANTED.sub("", text)).split("\n"):
+    for line in clean_characters(text).split("\n"):
         mark = _FENCE.match(line) if "```" in line else None
         if fence:
             lines.append(line.rstrip())

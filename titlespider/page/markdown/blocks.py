@@ -1,0 +1,84 @@
+"""Reduce blocks to those that Markdown has, and mark terms and admonitions."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Text
+
+from titlespider.page.text import BLOCKS, BOXES, CELLS
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+MARKDOWN_BLOCKS = (
+    *HEADINGS, "div", "p", "ul", "ol", "li", "blockquote", "pre", "table", "tr", "br", "hr",
+)  # fmt: skip
+
+_KINDS = "note tip hint warning caution important danger attention".split()  # noqa: SIM905
+_ADMONITIONS = (
+    ":is(div,aside,section):is([role=note],.admonition,.admonitionblock,.theme-admonition,"
+    f".markdown-alert,.callout,.notecard,.alert,{','.join(f'.{kind}' for kind in _KINDS)})"
+)
+_LABEL = re.compile(rf"({'|'.join(_KINDS)}|info|see also):?", re.IGNORECASE)
+_TITLE = "[class*=title i],[class*=heading i]"
+_TERMS = ("dt", "summary")
+_INDENTED = ("ul", "ol", "blockquote")
+_DEEPEST_INDENT = 8
+_NODES_BEFORE_TEXT = 64
+_PARAGRAPHS = BLOCKS.union(CELLS) - {"br"}
+_TO_FIX = BLOCKS.difference(MARKDOWN_BLOCKS).union(BOXES, _INDENTED)
+
+
+def mark_admonitions(root: Element) -> None:
+    """A note or a warning becomes a quotation under its label in bold."""
+    for box in root.select(_ADMONITIONS):
+        if box.closest("blockquote") or box.find("h1"):
+            continue
+        box.tag = "blockquote"
+        label = _first_text(box)
+        holder = label and label.parent
+        if isinstance(holder, Element) and holder != box and label and holder.tag not in HEADINGS:
+            is_title = holder.matches(_TITLE) and label.next_sibling is None
+            if is_title or _LABEL.fullmatch(label.data.strip()):
+                label.wrap(Element("b"))
+
+
+def fix_blocks(root: Element) -> None:
+    for element in list(root.iter_elements(_TO_FIX)):
+        tag = element.tag
+        if tag in BOXES:
+            element.insert_before(Text(" "))
+            element.insert_after(Text(" "))
+        elif tag not in MARKDOWN_BLOCKS:
+            if tag in _TERMS and (term := wrap_first_line(element, "b")):
+                term.strip_tags("i,em")  # A signature's italics would get in the way of the bold.
+            element.tag = "div"
+        elif _indent(element) >= _DEEPEST_INDENT:
+            for each in list(element.iter_elements((*_INDENTED, "li"), include_self=True)):
+                each.tag = "div"
+
+
+def _indent(element: Element) -> int:
+    return sum(isinstance(each, Element) and each.tag in _INDENTED for each in element.ancestors)
+
+
+def holds_blocks(element: Element) -> bool:
+    return next(element.iter_elements(_PARAGRAPHS), None) is not None
+
+
+def wrap_first_line(element: Element, tag: str) -> Element | None:
+    """Put the first line of an element into a new one, since inline marks cannot span blocks."""
+    text = _first_text(element)
+    if text is None or not isinstance(parent := text.parent, Element) or parent.closest("pre"):
+        return None
+    line: Element | None = None
+    for around in text.ancestors:
+        if not isinstance(around, Element) or holds_blocks(around):
+            break
+        line = around
+        if around == element or around.tag in BLOCKS:
+            break
+    return line.wrap_children(Element(tag)) if line else text.wrap(Element(tag))
+
+
+def _first_text(element: Element) -> Text | None:
+    nodes = islice(element.descendants, _NODES_BEFORE_TEXT)
+    return next((node for node in nodes if isinstance(node, Text) and node.data.strip()), None)

@@ -1,0 +1,26 @@
+"""The text that stands beside a node on its line."""
+
+from collections.abc import Container, Iterator
+from typing import Literal
+
+from turbohtml import Element, Node, Text
+
+Side = Literal["previous_sibling", "next_sibling"]
+
+_MOST_NODES = 32  # which bounds the work on any page
+
+
+def texts_beside(node: Node, side: Side, boundaries: Container[str]) -> Iterator[str]:
+    """The texts on one side, nearest first, up to an element whose tag is in `boundaries`."""
+    for _ in range(_MOST_NODES):
+        beside = getattr(node, side)
+        if beside is None:
+            beside = node.parent
+        else:
+            while type(beside) is Element and beside.tag not in boundaries and len(beside):
+                beside = beside[0 if side == "next_sibling" else -1]
+        if beside is None or (type(beside) is Element and beside.tag in boundaries):
+            return
+        if type(beside) is Text and (text := beside.data):
+            yield text
+        node = beside
