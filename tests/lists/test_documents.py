@@ -52,6 +52,7 @@ def test_prose_gives_its_links_in_order(tmp_path, text):
 
 def test_one_sentence_makes_no_document_of_a_list(tmp_path):
     assert urls(save(tmp_path, f"{A}\nThis is no URL.\n")) == [A, "This is no URL."]
+    assert urls(save(tmp_path, f"Hi,\ncheck these.\n{A}\nexample.org"))[2:] == [A, "example.org"]
 
 
 @pytest.mark.parametrize("name", ["a.md", "a.txt"])

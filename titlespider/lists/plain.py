@@ -1,7 +1,9 @@
 """Text that is no table: a list with one URL a line, unless it reads as a document."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from enum import Enum, auto
 from itertools import filterfalse, islice
 
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, trim, unwrap
@@ -27,6 +29,15 @@ _SENTENCE = re.compile(r"(?:\w,|\s\S*\w[.!?]|[。！？])\Z")
 MARKDOWN_LINK = re.compile(r"\]\(<?https?://|^ {0,3}\[[^]\n]+\]: +<?https?://", re.M)
 
 
+class _Kind(Enum):
+    URL = auto()  # with or without a label
+    BARE_HOST = auto()
+    LINKED_SENTENCE = auto()
+    SENTENCE = auto()
+    COMMENT = auto()
+    OTHER = auto()
+
+
 def plain_rows(source: Source) -> Iterator[TableRow]:
     for number, line in enumerate(source.lines(), 1):
         if not line.isspace() and (line := trim(line)) and not line.startswith("#"):
@@ -36,26 +47,33 @@ def plain_rows(source: Source) -> Iterator[TableRow]:
 
 def is_document(source: Source) -> bool:
     """Whether lines without a link are the text around the links, not malformed entries."""
-    entries = others = sentences = linked_sentences = 0
-    for line in islice(map(trim, filterfalse(str.isspace, source.lines())), _SAMPLE_LINES):
-        if line.startswith("#") and not MARKDOWN_LINK.search(line):
-            continue
-        url, spans = _url_and_label(line)[0], prose_spans(_TRAILING_COMMENT.split(line, 1)[0])
-        is_sentence = _SENTENCE.search(url[-200:]) is not None
-        if MARKDOWN_LINK.search(line) or (
-            len(spans) > 1
-            and " " in line
-            and (len(spans) > 3 or is_in_sentence(spans[0].text) or (is_sentence and " " in url))
-        ):
-            linked_sentences += 1
-        elif is_meant_as_url(unwrap(url)):
-            entries += 1
-        else:
-            others += 1
-            sentences += is_sentence
+    sample = islice(map(trim, filterfalse(str.isspace, source.lines())), _SAMPLE_LINES)
+    kinds = Counter(map(_kind, sample))
+    linked, sentences = kinds[_Kind.LINKED_SENTENCE], kinds[_Kind.SENTENCE]
     if source.is_named(".md", ".markdown"):
-        return bool(linked_sentences or others)
-    return (linked_sentences > 0 or sentences > 1) and linked_sentences + sentences > entries / 2
+        return bool(linked or sentences or kinds[_Kind.OTHER])
+    # A document would lose its bare hosts, so a greeting above them is not enough.
+    has_prose = linked > 0 or (sentences > 1 and not kinds[_Kind.BARE_HOST])
+    return has_prose and linked + sentences > (kinds[_Kind.URL] + kinds[_Kind.BARE_HOST]) / 2
+
+
+def _kind(line: str) -> _Kind:
+    if MARKDOWN_LINK.search(line):
+        return _Kind.LINKED_SENTENCE
+    if line.startswith("#"):
+        return _Kind.COMMENT
+    url = _url_and_label(line)[0]
+    is_sentence = _SENTENCE.search(url[-200:]) is not None
+    before, *links = prose_spans(_TRAILING_COMMENT.split(line, 1)[0])
+    if (
+        links
+        and " " in line
+        and (len(links) > 2 or is_in_sentence(before.text) or (is_sentence and " " in url))
+    ):
+        return _Kind.LINKED_SENTENCE
+    if is_meant_as_url(unwrap(url)):
+        return _Kind.URL if links else _Kind.BARE_HOST
+    return _Kind.SENTENCE if is_sentence else _Kind.OTHER
 
 
 def _url_and_label(line: str) -> tuple[str, str]:
