@@ -122,10 +122,9 @@ def decode_page(
     In order of precedence: `forced`, which `encoding_name` must know; bytes that can be only one
     encoding; a byte order mark; the labels; and a guess, with the domain of `url` as a hint.
     """
-    bom = next((mark for mark in _BOMS if body.startswith(mark)), b"")
+    bom = next(filter(body.startswith, _BOMS), b"")
     body, marked = body[len(bom) :], _BOMS.get(bom)
-    header = next(filter(None, map(encoding_name, _HEADER.findall(content_type or ""))), None)
-    meta = _meta_label(body)
+    header, meta = _header_label(content_type or ""), _meta_label(body)
     declared = header or meta
     if forced:
         if not (name := encoding_name(forced)):
@@ -143,7 +142,8 @@ def decode_page(
     # Detectors name the superset, but without a letter of its own this is the better-known one.
     if name == "KOI8-U" and name not in (header, meta) and _decode(body, "KOI8-R") == text:
         name = "KOI8-R"
-    text = repair(text, body if name == UTF_8 and not reading.mixed else text.encode())
+    if not text.isascii():
+        text = repair(text, body if name == UTF_8 and not reading.mixed else text.encode())
 
     notes = []
     if declared not in (None, name) and not (wide and declared in _WIDE):
@@ -185,6 +185,11 @@ def is_settled(
     return len(sample) == _SAMPLE_SIZE or (held and len(sample) >= _SAMPLE_SIZE // 16)
 
 
+@lru_cache(maxsize=256)
+def _header_label(content_type: str) -> str | None:
+    return next(filter(None, map(encoding_name, _HEADER.findall(content_type))), None)
+
+
 def _meta_label(body: bytes) -> str | None:
     """What the page says of itself: as a browser finds it, or else late, malformed or refused."""
     # frostwork 0.2.2 panics on bytes that end in "<meta".
@@ -208,8 +213,10 @@ def _decode(data: bytes, name: str, *, last: bool = True) -> str:
 def _utf16(body: bytes) -> str | None:
     """Recognise UTF-16 without a byte order mark, by the zero that pads each ASCII character."""
     head = body[:1024]
+    if b"<\0" not in head:
+        return None
     even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > 3 * min(even, odd) + len(head) // 40 + 2 and b"<\0" in head:
+    if max(even, odd) > 3 * min(even, odd) + len(head) // 40 + 2:
         return "UTF-16LE" if odd > even else "UTF-16BE"
     return None
 

@@ -18,12 +18,11 @@ _REFRESH = re.compile(
     r"""\s*+([\d.]++)(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?+(?:"([^"]*)|'([^']*)|(.*))""",
     re.ASCII | re.DOTALL | re.IGNORECASE,
 )
-_CRAWLERS = (
+_CRAWLERS = {
     "robots", "googlebot", "googlebot-news", "googlebot-image", "bingbot", "msnbot", "slurp",
     "yandex", "yandexbot", "baiduspider", "duckduckbot", "applebot", "yeti", "naverbot",
     "seznambot", "titlespider",
-)  # fmt: skip
-_ROBOTS_TAGS = "meta[name]:is({})".format(",".join(f'[name="{name}" i]' for name in _CRAWLERS))
+}  # fmt: skip
 _FOR_ONE = re.compile(r"(?!max-|unavailable_after)[\w-]+ ?:", re.IGNORECASE)
 _LINK = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*+)')
 _LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*)"|([^;\s]*))')
@@ -50,14 +49,15 @@ def meta_robots(document: Document, headers: tuple[str, ...]) -> str | None:
 
     Rules for one crawler follow its name, as in the header, and come after those for all.
     """
-    tags = document.select(_ROBOTS_TAGS)
-    if not (tags or headers):
-        return None
     values = []
-    for tag in filter(in_document, tags):
-        name, rules = (tag.attr("name") or "").lower(), clean_line(tag.attr("content") or "")
-        values.append(f"{name}: {rules}" if rules and name != "robots" else rules)
+    for tag in document.select("meta[name]"):
+        name = (tag.attr("name") or "").lower()
+        if name in _CRAWLERS and in_document(tag):
+            rules = clean_line(tag.attr("content") or "")
+            values.append(f"{name}: {rules}" if rules and name != "robots" else rules)
     values += map(clean_line, headers)
+    if not values:
+        return None
     distinct = dict.fromkeys(filter(None, values))
     return ", ".join(sorted(distinct, key=lambda value: bool(_FOR_ONE.match(value)))) or None
 

@@ -41,18 +41,23 @@ class Examination:
         self._url = served.url or ""
         self._base = base
         self._redirect = Redirect.of(served)
-        self._paragraphs = document.select("p")
-        self._scripts = document.select(_SCRIPTS)
-        self._frames = document.select("frame") + document.select("iframe")
+        # Prose spares most real pages an outline, which takes ten times as long to make.
+        enough = LONG if len(source) < _BIG_SOURCE else LONG // 2
+        self._has_prose = len(source) > enough and has_prose(document.select("p"), enough)
+        self._main: list[Element] = []
+        self._scripts: list[Element] = []
+        self._frames: list[Element] = []
+        if not self._has_prose:
+            self._main = document.select("main") or document.select("div[role=main]")
+            self._scripts = document.select(_SCRIPTS)
+            self._frames = document.select("frame") + document.select("iframe")
 
     def diagnose(self, body: Element, title: str, h1: str) -> Diagnosis:
         """`body` is the visible one."""
         redirect = self._redirect
         notes = [Note.REDIRECTED_HOME] if redirect and redirect.leads_home() else []
-        enough = LONG if len(self._source) < _BIG_SOURCE else LONG // 2
-        if has_prose(self._paragraphs, enough) and not self._is_suspect(
-            Wording(f"{title} {h1}"[:400])
-        ):
+        has_content = self._has_prose or (self._main and all_text(self._main[0], LONG) is None)
+        if has_content and not self._is_suspect(Wording(f"{title[:200]} {h1[:200]}")):
             return Diagnosis(notes=notes)
 
         outline = Outline(title, body)

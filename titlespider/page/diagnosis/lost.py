@@ -8,6 +8,7 @@ from titlespider.page.diagnosis.outline import BRIEF, FURNITURE, HIDDEN, Outline
 
 _SLACK = 12  # letters of a heading that no phrase accounts for
 _SIGN_IN_TEXT = 600
+_PARKING_TEXT = 900
 _PARKING_SOURCE = 16 * 1024
 _DOMAIN_NAME = re.compile(r"(?<![\w.-])(?:[\w-]++\.)++[a-z]{2,}\b", re.ASCII | re.IGNORECASE)
 _VERSION = re.compile(r"/?\d+(?:\.\d+)+")
@@ -35,7 +36,7 @@ def is_not_found(outline: Outline) -> bool:
 
 def is_parked(outline: Outline, source: str) -> bool:
     """Whether the page is a domain's advertisement, or what a server shows before it has a site."""
-    if not outline.is_long and vendor_in(source[:_PARKING_SOURCE].lower(), "parking"):
+    if outline.size <= _PARKING_TEXT and vendor_in(source[:_PARKING_SOURCE].lower(), "parking"):
         return True
     kinds = ("unused", "placeholder", "server")
     if not outline.wording.has(*kinds) or _has_headline(outline, "unused"):

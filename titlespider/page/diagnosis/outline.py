@@ -106,7 +106,7 @@ class Outline:
                 if text := " ".join(node.stripped_strings):
                     self.headings[len(self.lines)] = tag
             else:
-                stack += (node.select("h1,h2") if tag == "header" else [*node])[::-1]
+                stack += (node.select("h1,h2")[:_MAX_HEADINGS] if tag == "header" else [*node])[::-1]
                 continue
             if line := " ".join(text.split())[: LONG + 1]:
                 self.lines.append(line)
@@ -128,9 +128,9 @@ def is_notice(line: str) -> bool:
 
 
 def has_prose(paragraphs: list[Element], enough: int) -> bool:
-    """Whether a page has this much of its own text, by a far quicker test than an outline."""
+    """Whether a page has this much of its own text, in paragraphs."""
     for paragraph in paragraphs:
-        size = len(paragraph.text.strip())
+        size = min(len(paragraph.text.strip()), 2 * BRIEF)  # one of them may hold a script
         if size > 40 and not paragraph.closest("a,header,nav,footer,aside,dialog,template"):
             enough -= size
             if enough < 0:
@@ -140,9 +140,10 @@ def has_prose(paragraphs: list[Element], enough: int) -> bool:
 
 def all_text(root: Element, limit: int) -> str | None:
     """All the text under `root`, menus too, unless it is longer than `limit`."""
+    strings = root.stripped_strings
     text = ""
-    for piece in root.stripped_strings:
-        text += " ".join(piece.split()) + " "
+    while pieces := list(islice(strings, 32)):
+        text = " ".join([text, *pieces])
         if len(text) > limit:
             return None
-    return text.rstrip()
+    return text.lstrip()

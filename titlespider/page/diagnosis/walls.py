@@ -15,6 +15,7 @@ _REFUSING_STATUSES = frozenset({401, 403, 405, 406, 429, 503})
 # How much of the source is searched for a vendor's marks: under a wall's title, and under another.
 _WHOLE_WALL = 256 * 1024
 _START = 8192
+_FEW_LINKS = 12
 _EXPLAINED = 1200  # characters of a wall that gives its reasons
 _SLACK = 12  # letters of a heading that no phrase accounts for, such as a site's name
 _WIDGETS = (
@@ -60,9 +61,10 @@ def bot_wall(outline: Outline, source: str) -> str | None:
     if outline.is_long:
         return None
     suspect = not outline.title or outline.wording.has("challenge", "refusal", "waiting")
-    detail = _marked(source[: _WHOLE_WALL if suspect else _START], ("challenge", "refusal"))
-    if detail and all_text(outline.body, LONG) is not None:
-        return detail
+    if suspect or outline.links <= _FEW_LINKS:
+        detail = _marked(source[: _WHOLE_WALL if suspect else _START], ("challenge", "refusal"))
+        if detail and all_text(outline.body, LONG) is not None:
+            return detail
     kind = _worded(outline)
     return _detail(kind) if kind else _sensed(outline, source)
 
