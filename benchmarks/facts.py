@@ -31,7 +31,7 @@ SITE = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 def with_titlespider(body: bytes) -> Values:
     page = read_page(body, "text/html", text="none", add=FIELDS)
-    return tuple(page.added.get(field) for field in FIELDS)
+    return tuple(getattr(page, field) for field in FIELDS)
 
 
 def with_trafilatura(body: bytes) -> Values:

@@ -24,6 +24,8 @@ CLOSE = "Old bridge to close"
         ("<h1>Old bridge<br>to close<style>b{}</style><button>Copy</button></h1>", CLOSE),
         ("<title>River Post</title>" + json_ld({"@type": "Article", "headline": CLOSE}), CLOSE),
         (meta("og:title", "Salt &amp;amp; water"), "Salt & water"),
+        (f"<h1>{CLOSE} | The River Post Online</h1>", CLOSE),
+        ("<title>River Post Mugs | River Post</title>", "River Post Mugs"),
         ("<title>River Post</title>", "River Post"),
         ("<p>No title at all", None),
     ],

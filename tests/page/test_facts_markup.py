@@ -46,6 +46,8 @@ def item(price, heading="h2"):
         (json_ld({"@type": "ProductGroup", "hasVariant": [{"offers": {"price": 5}}]}), 5, None),
         ("<title>Lid</title>" + product({"price": 9}) + product({"price": 2}, "Lid"), 2, None),
         (product({"price": 9}) + product({"price": 2}, "Lid"), None, None),
+        (json_ld({"@type": "Article"}) + story() + product({"price": 1}, "Trial"), None, None),
+        (json_ld({"@type": "FAQPage", "mainEntity": {"@type": "Question"}}) + item("2"), 2, None),
         (meta("product:price:amount", "5.50") + meta("product:price:currency", "GBP"), 5.5, "GBP"),
         (item("1.299 €"), 1299, "EUR"),
         (item("2") + item("9", "h1"), 9, None),

@@ -54,7 +54,7 @@ class _Facts:
 
     @cached_property
     def price(self) -> Price | None:
-        return find_price(self.markup)
+        return find_price(self.markup, self.site)
 
 
 def _summary(markup: Markup) -> str | None:

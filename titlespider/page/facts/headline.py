@@ -19,7 +19,7 @@ _NOT_CONTENT = (
 )
 _TITLED = "[class*=title],[class*=headline]"
 # Shares of words that a heading and a title have in common.
-_SAME, _ALIKE, _RELATED = 0.9, 0.6, 0.3
+_SAME, _ALIKE, _RELATED = 0.9, 0.8, 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,26 +32,27 @@ def find_headline(markup: Markup, site: Site) -> Headline:
     titles = _Titles(markup, site)
     document = markup.document
     h1s = [each for each in _headings(document.select("h1")[:12]) if titles.allow(each)]
-    best = max(h1s, key=lambda each: titles.likeness(each.text), default=None)
+    best = max(h1s, key=titles.rank, default=None)
     likeness = titles.likeness(best.text) if best else 0
     if likeness < _ALIKE:
         lesser = _headings(islice(document.iter_elements(("h2", "h3", "h4")), 30))
         if same := next((each for each in lesser if titles.likeness(each.text) >= _SAME), None):
             return Headline(titles.trim(same), same.element)
     if best and (
-        likeness >= _RELATED
-        or not titles.own
+        not titles.own
         or titles.have_part(best.text)
-        # On other pages, an <h1> that shares so little with the title is a slogan.
-        or (
-            len(h1s) == 1
-            and (markup.is_article or markup.is_product or best.element.closest("article"))
-        )
+        or likeness >= (_SAME if best.text.endswith(".") else _RELATED)  # a stop suggests a slogan
+        # On other pages, an <h1> that shares so little with the title is a slogan too.
+        or (len(h1s) == 1 and (markup.is_product or is_article(markup, best.element)))
     ):
         return Headline(titles.trim(best), best.element)
     lookalikes = _headings(document.select(_TITLED)[:30])
     shown = next((each for each in lookalikes if titles.likeness(each.text) >= _SAME), best)
     return Headline(next(iter(titles.own or titles.whole), None), shown.element if shown else None)
+
+
+def is_article(markup: Markup, heading: Element | None) -> bool:
+    return markup.is_article or bool(heading and heading.closest("article"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class _Titles:
     def __init__(self, markup: Markup, site: Site) -> None:
         self._site = site
         shared = next(markup.meta("og:title", "twitter:title"), "")
-        stated = dict.fromkeys([shared, markup.title, next(markup.stated("headline"), "")])
+        stated = dict.fromkeys([markup.title, shared, next(markup.stated("headline"), "")])
         self.whole = [title for title in stated if title]
         self.own = [own for own in map(site.own_part, self.whole) if own and not site.is_named(own)]
         forms = {*self.own, *map(site.without_name, self.whole)}
@@ -77,6 +78,10 @@ class _Titles:
         words = set(words_of(text))
         shares = (2 * len(words & own) / (len(words) + len(own) or 1) for own in self._words)
         return max(shares, default=0)
+
+    def rank(self, heading: _Heading) -> tuple[float, bool]:
+        """Of two that match equally, a single word is more often the name of a section."""
+        return self.likeness(heading.text), " " in heading.text
 
     def have_part(self, text: str) -> bool:
         """Whether a title starts with this, and goes on after a separator."""
@@ -98,8 +103,8 @@ class _Titles:
             for piece in heading.element.stripped_strings:
                 if len(piece) > len(heading.text) / 2 and self.likeness(piece) == 1:
                     return clean_line(piece)
-        whole = any(heading.text == title for title in self.whole)
-        return self._site.without_name(heading.text) if whole else heading.text
+        rest = self._site.without_name(heading.text)
+        return rest if heading.text.startswith(rest) else heading.text
 
 
 def _headings(elements: Iterable[Element]) -> Iterator[_Heading]:

@@ -56,7 +56,9 @@ class Graph:
         for value in pending:
             if isinstance(value, dict):
                 self.things.append(value)
-                value = [*as_list(value.get("@graph")), *as_list(value.get("mainEntity"))]
+                # The questions of an FAQ are a part of its page, not what the page is.
+                main = None if has_type(value, "faqpage") else value.get("mainEntity")
+                value = as_list(value.get("@graph")) + as_list(main)
             if isinstance(value, list):
                 pending += value[: _MAX_THINGS - len(pending)]
         self._by_id: dict[str, Thing] = {}

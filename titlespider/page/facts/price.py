@@ -10,6 +10,7 @@ from turbohtml import Element
 from titlespider.page.facts.jsonld import Graph, Thing, has_type
 from titlespider.page.facts.lines import MAX_VALUE, is_small, letters_of
 from titlespider.page.facts.markup import Markup
+from titlespider.page.facts.site import Site
 
 _FOR_SALE = ("product", "productgroup", "productmodel", "book", "application", "car", "vehicle")
 _ASKED = (None, "SalePrice", "http://schema.org/SalePrice", "https://schema.org/SalePrice")
@@ -27,18 +28,19 @@ class Price:
     currency: str | None
 
 
-def find_price(markup: Markup) -> Price | None:
+def find_price(markup: Markup, site: Site) -> Price | None:
     """From JSON-LD, else <meta> tags, else microdata. A list of products has no price."""
-    prices = chain(_from_json_ld(markup), _from_metas(markup), _from_microdata(markup))
+    prices = chain(_from_json_ld(markup, site), _from_metas(markup), _from_microdata(markup))
     return next(filter(None, prices), None)
 
 
-def _from_json_ld(markup: Markup) -> Iterator[Price | None]:
+def _from_json_ld(markup: Markup, site: Site) -> Iterator[Price | None]:
     graph = markup.graph
     products = graph.of_type(*_FOR_SALE)[:_MAX_OFFERS]
     names = [letters_of("".join(graph.lines(product, "name")[:1])) for product in products]
-    if len(set(names) - {""}) > 1:
-        title = letters_of(markup.title)
+    # An article's markup may offer a subscription, which its title does not name.
+    if len(set(names) - {""}) > 1 or markup.works:
+        title = letters_of(site.without_name(markup.title))
         own = {name for name in names if name and name in title}
         # "Kettle" and "Kettle Lid" are both in the title of the lid's page.
         best = max(own, key=len, default=None)
@@ -76,7 +78,7 @@ def _from_metas(markup: Markup) -> Iterator[Price | None]:
 def _from_microdata(markup: Markup) -> Iterator[Price | None]:
     amounts = markup.microdata("price") or markup.microdata("lowPrice")
     owners = {each: each.closest("[itemtype*=Product i]") for each in amounts}
-    if len(set(owners.values())) > 1:  # the page's own product holds the page's heading
+    if len(set(owners.values())) > 1 or markup.works:  # the page's own product holds its heading
         headed = {
             each.closest("[itemtype*=Product i]") for each in markup.document.select("h1")[:4]
         }

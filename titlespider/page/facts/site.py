@@ -4,8 +4,9 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from titlespider.page.facts.lines import letters_of, words_of
+from titlespider.page.facts.lines import words_of
 from titlespider.page.facts.markup import Markup
+from titlespider.page.facts.vocabulary import AROUND_SITE_NAMES
 
 _SEPARATOR = re.compile(
     r"(\s[-–—·•»«›‹>/~:―]{1,2}\s|\s?(?:[|｜]|——)\s?|:\s|(?<=[\u3040-\u9fff])[_-](?!\d))"
@@ -13,8 +14,6 @@ _SEPARATOR = re.compile(
 _HOST = re.compile(r"://(?:[^/?#@]*+@)?(?:www\.)?([^/?#:]*[a-z])(?![^/?#:])")
 _MAX_NAME = 100
 _MAX_PARTS = 12
-# The letters that a name may gain or lose, as in "The Example" and "example.com".
-_SLACK = 6
 
 
 class Site:
@@ -29,13 +28,8 @@ class Site:
 
     def is_named(self, text: str) -> bool:
         """Whether the text is the site's name and little else."""
-        letters = letters_of(text[: 2 * _MAX_NAME])
-        return letters in self._spellings or any(
-            abs(len(letters) - len(name)) <= _SLACK
-            and min(len(letters), len(name)) > 3
-            and (name in letters or name.startswith(letters))
-            for name in self._spellings
-        )
+        words = words_of(text[: 2 * _MAX_NAME])
+        return not self._spellings.isdisjoint(_spell(words))
 
     def without_name(self, title: str) -> str:
         """A title less the part that is known to be the site's name, and all that follows it."""
@@ -70,7 +64,10 @@ class Site:
             *islice(markup.stated("publisher"), 2),
             *markup.meta("application-name"),
         ]
-        return [name for name in names[:8] if len(name) <= _MAX_NAME and "://" not in name]
+        # Some templates put the page's whole title there.
+        title = markup.title if len(title_parts(markup.title)) > 1 else ""
+        names = [name for name in names[:8] if name != title]
+        return [name for name in names if len(name) <= _MAX_NAME and "://" not in name]
 
     @cached_property
     def _spellings(self) -> set[str]:
@@ -81,7 +78,12 @@ class Site:
             # The label before the suffix, which may be one like co.uk.
             own = labels[-3] if len(labels) > 2 and len(labels[-2]) <= 3 else labels[-2:][0]
             names |= {host[1], own}
-        return set(filter(None, map(letters_of, names)))
+        return {spelling for name in names for spelling in _spell(words_of(name)) if spelling}
+
+
+def _spell(words: list[str]) -> tuple[str, str]:
+    """The River Post Online is spelled both theriverpostonline and riverpost."""
+    return "".join(words), "".join([word for word in words if word not in AROUND_SITE_NAMES])
 
 
 def title_parts(title: str) -> list[str]:

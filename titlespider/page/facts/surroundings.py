@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 from turbohtml import Element
 
+from titlespider.page.facts.headline import is_article
 from titlespider.page.facts.markup import Markup
 from titlespider.page.facts.regions import Regions
 from titlespider.page.facts.runs import Run, is_teaser, read_runs, runs_inside
@@ -29,7 +30,7 @@ class Surroundings:
 
     @cached_property
     def is_article(self) -> bool:
-        return self._markup.is_article or bool(self._heading and self._heading.closest("article"))
+        return is_article(self._markup, self._heading)
 
     @cached_property
     def close(self) -> list[list[Run]]:

@@ -109,6 +109,12 @@ AFTER_NAMES = _phrases("""
     on|am|le|el|in|at|für|vom|from|updated|Updated|published|Published|posted|Posted|Last|reviewed|
     Reviewed|edited|Edited|is|ist
 """)
+# What a site adds to its name in one place and not in another.
+AROUND_SITE_NAMES = _words("""
+    the|www|com|org|net|de|at|ch|co|uk|io|fr|es|blog|online|magazine|official|site|home|homepage|
+    forum|forums|inc|ltd|llc|gmbh|ag
+""")
+
 # Folders in the address of an author's own page.
 AUTHOR_FOLDERS = _phrases("""
     author|authors|autor|autoren|auteur|auteurs|contributor|contributors|writer|writers|staff
