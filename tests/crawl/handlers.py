@@ -30,3 +30,8 @@ class RefusedLoop:
             raise RuntimeError("AsyncCurlMulti requires a selector-style event loop")
 
         pycurl.AsyncCurlMulti.add_handle = refuse
+
+
+class FlagsAsTitle:
+    def process_response(self, request, response):
+        return response.replace(body=f"<title>flags {' '.join(response.flags)}</title>".encode())

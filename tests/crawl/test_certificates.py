@@ -71,7 +71,9 @@ def issuers(serve):
 
     def publish(data):
         path = f"/{len(site.routes)}"
-        site.routes[path] = data if data.startswith(b"HTTP") else reply(data, kind=None)
+        site.routes[path] = (
+            data if data.startswith(b"HTTP") else reply(data, kind="application/pkix-cert")
+        )
         return site.url + path
 
     site.publish = publish
@@ -124,6 +126,7 @@ def test_a_fetched_certificate_is_not_trusted_for_that(serve, crawl, root, issue
         secure(stranger, None, stranger),
         secure(middle, issuers.publish(b"not a certificate")),
         secure(middle, f"{issuers.url}/absent"),
+        secure(middle, f"{issuers.url}/absent"),
         secure(middle, inside.url),
         secure(middle, issuers.publish(redirect(inside.url))),
         secure(lapsed, issuers.publish(lapsed.der)),
@@ -137,6 +140,7 @@ def test_a_fetched_certificate_is_not_trusted_for_that(serve, crawl, root, issue
     ):
         assert cause in detail
     assert not any(site.seen for site in [*sites, inside])
+    assert set(issuers.hits.values()) == {1}
 
 
 def test_a_root_in_ssl_cert_dir(crawl, root, secure):

@@ -6,7 +6,7 @@ import json
 import brotli
 import pytest
 
-from tests.crawl.sites import page, redirect, reply
+from tests.crawl.sites import endless, page, redirect, reply
 
 AIOHTTP = "scrapy.core.downloader.handlers._aiohttp.AiohttpDownloadHandler"
 HTML = b"<title>Packed</title><p>" + b"Some words. " * 50
@@ -21,7 +21,7 @@ def test_another_handler_is_guarded_and_decompressed(serve, crawl):
     site = serve(
         {
             "/gzip": reply(gzip.compress(HTML)),
-            "/br": reply(brotli.compress(HTML), Content_Encoding="br"),
+            "/br": reply(brotli.compress(HTML), content_encoding="br"),
             "/cut": reply(gzip.compress(HTML, 0)[:200], Content_Encoding="gzip"),
             "/address": redirect(inside.url),
             "/name": redirect(f"http://both.test:{inside.port}/"),
@@ -68,6 +68,13 @@ def test_a_handler_that_cannot_start_fails_the_run(serve, crawl):
     result = crawl.attempt(serve(page("Fine")).url, settings=[handled_by(needs_reactor)])
     assert result.status != 0 and "does not work here" in result.stderr
     assert not any(path.read_bytes() for path in crawl.folder.glob("out.jsonl"))
+
+
+def test_a_body_cut_by_our_timeout_is_told_from_one_cut_by_the_site(serve, crawl):
+    sites = serve(endless(page("Slow", length=False), b" ")), serve(page("Cut", length=999))
+    flags = 'DOWNLOADER_MIDDLEWARES={"tests.crawl.handlers.FlagsAsTitle": 965}'
+    result = crawl([site.url for site in sites], settings=[flags, "DOWNLOAD_TIMEOUT=1"])
+    assert result.column("title") == ["flags truncated timed_out", "flags truncated"]
 
 
 def test_compression_can_be_turned_off(serve, crawl):

@@ -118,7 +118,7 @@ def test_a_password_that_starts_like_a_port_is_masked(template, password):
     ],
 )
 @pytest.mark.parametrize(
-    "template", ["https://{}a.org", "<GET http://{}[::1]:81/@ann>", "urls={}a.org/b", "//{}a.org/"]
+    "template", ["https://{}a.org", "<GET http://{}[::1]:81/@ann>", "see {}a.org/b", "//{}a.org/"]
 )
 def test_a_user_name_that_is_the_secret_is_masked(template, login, masked):
     assert mask_passwords(template.format(login)) == template.format(masked)
@@ -176,6 +176,8 @@ def test_a_password_that_starts_with_a_slash_is_masked():
         "[2001:db8::1]/@ann",
         "https://example.org/a:b@c?to=ann@example.org",
         "https://example.org/a//ann@example.org/",
+        "https://example.org/?lib=react@next/index.js",
+        "react@18.2/index.js",
         "Write to ann@example.org.",
         "http://example.org:8080 is down, tell ann@example.org",
         r"C:\Users\ann@example.org",

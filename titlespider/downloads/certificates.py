@@ -20,6 +20,7 @@ from titlespider.downloads.addresses import is_public
 from titlespider.downloads.connection import Connection, TlsConnection, tls_context
 from titlespider.downloads.handles import aim, new_handle
 from titlespider.downloads.routes import Route
+from titlespider.downloads.transfer import UNANNOUNCED
 from titlespider.lists.urls import InvalidUrl, join_url, parse_url
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class Certificates:
 
     async def _download_issuer(self, page: Request, public: bool, url: str) -> bytes:
         """Raises NoPage. Like the page's request in its proxy, and in none of its secrets."""
-        meta = {"download_maxsize": _MAX_SIZE, "verbatim_url": True}
+        meta = {"download_maxsize": _MAX_SIZE, "verbatim_url": True, UNANNOUNCED: True}
         headers = {b"User-Agent": self._settings["USER_AGENT"]}
         if "proxy" in page.meta:
             meta["proxy"] = page.meta["proxy"]

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from cachetools import TTLCache
 from cryptography import x509
-from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+from cryptography.hazmat.primitives.serialization import pkcs7
 from OpenSSL import crypto
 
 from titlespider.crawl.failures import UNKNOWN_ISSUER, NoPage
@@ -22,21 +22,16 @@ from titlespider.downloads import trust
 _MAX_MISSING = 3
 _MAX_ADDRESSES = 2
 _MAX_IN_FILE = 16
+_FAILURE_SECONDS = 60
 _NO_CHECK_TIME = 0x200000  # OpenSSL's X509_V_FLAG_NO_CHECK_TIME
-_READERS: tuple[Callable[[bytes], list[x509.Certificate]], ...] = (
-    lambda data: [x509.load_der_x509_certificate(data)],
-    x509.load_pem_x509_certificates,
-    pkcs7.load_der_pkcs7_certificates,
-    pkcs7.load_pem_pkcs7_certificates,
-)
-_MALFORMED = (ValueError, x509.InvalidVersion, x509.DuplicateExtension)
+_MALFORMED = (crypto.Error, ValueError, x509.InvalidVersion, x509.DuplicateExtension)
 
 Download = Callable[[str], Awaitable[bytes]]
 
 
 class Chains:
     def __init__(self) -> None:
-        self._issuers = TTLCache[tuple[str, bool], asyncio.Task[list[x509.Certificate]]](256, 86400)
+        self._issuers = TTLCache[tuple[str, bool], asyncio.Task[list[crypto.X509]]](256, 86400)
 
     async def complete(
         self, sent: list[bytes], download: Download, *, public: bool
@@ -50,28 +45,29 @@ class Chains:
             return None
         chain = self._follow(known)
         for _ in range(_MAX_MISSING):
-            if not isinstance(chain, x509.Certificate):
+            if not isinstance(chain, crypto.X509):
                 break
             for url in _issuer_urls(chain):
                 if found := await self._issuers_at(url, download, public):
                     known += found
                     break
+            else:
+                return None
             chain = self._follow(known)
         if not isinstance(chain, list):
             return None
-        return b"".join(each.public_bytes(Encoding.PEM) for each in chain[1:] or chain)
+        return b"".join(
+            crypto.dump_certificate(crypto.FILETYPE_PEM, each) for each in chain[1:] or chain
+        )
 
-    def _follow(
-        self, known: list[x509.Certificate]
-    ) -> list[x509.Certificate] | x509.Certificate | None:
+    def _follow(self, known: list[crypto.X509]) -> list[crypto.X509] | crypto.X509 | None:
         """The verified chain, or else the certificate whose issuer is missing, if that is why."""
-        own, *links = map(crypto.X509.from_cryptography, known)
+        own, *links = known
         try:
-            chain = crypto.X509StoreContext(self._roots, own, links).get_verified_chain()
+            return crypto.X509StoreContext(self._roots, own, links).get_verified_chain()
         except crypto.X509StoreContextError as error:
             is_missing = error.errors[0] in UNKNOWN_ISSUER
-            return error.certificate.to_cryptography() if is_missing else None
-        return [each.to_cryptography() for each in chain]
+            return error.certificate if is_missing else None
 
     @cached_property
     def _roots(self) -> crypto.X509Store:
@@ -81,19 +77,18 @@ class Chains:
             store.load_locations(None, folder)
         for data in trust.native_roots():
             for root in _read(data):
-                store.add_cert(crypto.X509.from_cryptography(root))
+                store.add_cert(root)
         # Dates are left to the handshake that follows, so that the row can say "has expired".
         store.set_flags(_NO_CHECK_TIME)
         return store
 
-    async def _issuers_at(
-        self, url: str, download: Download, public: bool
-    ) -> list[x509.Certificate]:
-        async def fetch() -> list[x509.Certificate]:
+    async def _issuers_at(self, url: str, download: Download, public: bool) -> list[crypto.X509]:
+        async def fetch() -> list[crypto.X509]:
             try:
                 return _read(await download(url))[:_MAX_IN_FILE]
-            except NoPage:
-                self._issuers.pop(key, None)  # the next site may have more luck
+            except NoPage as failure:
+                wait = 0 if failure.passing else _FAILURE_SECONDS
+                asyncio.get_running_loop().call_later(wait, self._issuers.pop, key, None)
                 return []
 
         key = url, public
@@ -102,16 +97,21 @@ class Chains:
         return await asyncio.shield(self._issuers[key])
 
 
-def _read(data: bytes) -> list[x509.Certificate]:
-    for read in _READERS:
+def _read(data: bytes) -> list[crypto.X509]:
+    # Not by cryptography where it can be helped: it warns of some well-known roots' serial numbers.
+    for form in (crypto.FILETYPE_ASN1, crypto.FILETYPE_PEM):
         with suppress(*_MALFORMED):
-            return read(data)
+            return [crypto.load_certificate(form, data)]
+    for read in (pkcs7.load_der_pkcs7_certificates, pkcs7.load_pem_pkcs7_certificates):
+        with suppress(*_MALFORMED):
+            return list(map(crypto.X509.from_cryptography, read(data)))
     return []
 
 
-def _issuer_urls(certificate: x509.Certificate) -> list[str]:
+def _issuer_urls(certificate: crypto.X509) -> list[str]:
     try:
-        ways = certificate.extensions.get_extension_for_class(x509.AuthorityInformationAccess).value
+        extensions = certificate.to_cryptography().extensions
+        ways = extensions.get_extension_for_class(x509.AuthorityInformationAccess).value
     except (x509.ExtensionNotFound, *_MALFORMED):
         return []
     places = (w.access_location for w in ways if w.access_method == x509.OID_CA_ISSUERS)

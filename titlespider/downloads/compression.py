@@ -1,14 +1,13 @@
 """Undoing content codings by what the bytes are, since Content-Encoding may be false."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import brotli
 from isal import isal_zlib
-from scrapy.http import Headers
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -117,14 +116,9 @@ def _peel(data: bytes, labels: str, limit: int) -> Body | None:
     return None
 
 
-def coding_of(headers: Headers) -> str:
-    # Headers is a dict of lists, and its own look-up raises an exception for every miss.
-    return b",".join(dict.get(headers, b"Content-Encoding", ())).decode("latin-1")
-
-
-def decompress(raw: Body, content_encoding: str, limit: int) -> Body:
+def decompress(raw: Body, content_encoding: Iterable[bytes], limit: int) -> Body:
     """At most `limit` bytes of the page, and whether that is all of it."""
-    labels = content_encoding.lower().replace("identity", "").strip()
+    labels = b",".join(content_encoding).decode("latin-1").lower().replace("identity", "").strip()
     body = raw
     for layer in range(_MAX_LAYERS):
         inner = _peel(body.data, labels, limit)

@@ -1,14 +1,17 @@
 """libcurl's handles: the options that they all have, and those of one request."""
 
+import re
+
 import pycurl
 from scrapy import Request
 from scrapy.settings import BaseSettings
-from scrapy.utils.httpobj import urlparse_cached
 
 from titlespider.downloads import trust
 from titlespider.downloads.addresses import as_address
 from titlespider.downloads.proxies import looks_up_names
 from titlespider.downloads.routes import Route
+
+_AROUND_TARGET = re.compile(r"^[^/]*//[^/?#]*/?|#.*")
 
 
 def new_handle(settings: BaseSettings, chain: bytes | None = None) -> pycurl.Curl:
@@ -53,8 +56,7 @@ def aim(curl: pycurl.Curl, request: Request, route: Route, timeout: float) -> No
 
 def target_of(request: Request) -> str:
     """The path and query, spelled exactly as in the URL."""
-    after_host = request.url.partition(f"//{urlparse_cached(request).netloc}")[2]
-    return "/" + after_host.partition("#")[0].removeprefix("/")
+    return "/" + _AROUND_TARGET.sub("", request.url)
 
 
 def header_lines(request: Request) -> list[bytes]:

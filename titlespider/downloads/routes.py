@@ -1,13 +1,14 @@
 """How a request reaches its site: through which proxy, and at which permitted addresses."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.settings import BaseSettings
-from scrapy.utils.httpobj import urlparse_cached
 
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import Visit
+from titlespider.crawl.visit import Visit, origin_of
 from titlespider.downloads.addresses import Address, address_without_lookup, as_address, permitted
 from titlespider.downloads.proxies import Proxies, looks_up_names
 from titlespider.downloads.resolver import resolve
@@ -33,7 +34,7 @@ class Route:
         address = None if self.proxy else as_address(peer)
         self.connected_to = address or next(iter(self.addresses), None)
         try:
-            if address:
+            if address and address not in self.addresses:
                 permitted([address], public_only=self.public_only)
         except NoPage as refusal:
             self.refusal = refusal
@@ -52,9 +53,8 @@ class Router:
 
     async def route(self, request: Request, timeout: float) -> Route:
         """Raises NoPage if the host has no address that this request may reach."""
-        url = urlparse_cached(request)
-        host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
-        usual = self._proxies.to(url.scheme, host, port) if self._proxies else None
+        scheme, host, port = _parts_of(origin_of(request.url))
+        usual = self._proxies.to(scheme, host, port) if self._proxies else None
         proxy = request.meta.get("proxy", usual) or ""
         if looks_up_names(proxy):
             found = [known] if (known := address_without_lookup(host)) else []
@@ -66,3 +66,9 @@ class Router:
                 permitted([address], public_only=public_only)
         addresses = found and permitted(found, public_only=public_only)
         return Route(host, port, proxy, addresses, public_only)
+
+
+@lru_cache(maxsize=4096)
+def _parts_of(origin: str) -> tuple[str, str, int]:
+    url = urlsplit(origin)
+    return url.scheme, url.hostname or "", url.port or (443 if url.scheme == "https" else 80)

@@ -12,7 +12,7 @@ from twisted.python.failure import Failure
 
 from titlespider.crawl.curl_error import CurlError
 from titlespider.downloads.addresses import Address
-from titlespider.downloads.compression import Body, coding_of, decompress
+from titlespider.downloads.compression import Body, decompress
 
 # Response flags.
 TRUNCATED = "truncated"
@@ -21,6 +21,8 @@ STOPPED = "download_stopped"
 # Request meta key, read once the headers are in: a function that sees ever longer starts of the
 # page, the first of them empty, and gives a Verdict.
 JUDGE = "download_judge"
+# Request meta key: the handler made this request for itself, so no signal tells of it.
+UNANNOUNCED = "download_unannounced"
 
 _FIRST_LOOK = 2048
 # Stopping costs the connection, which is worth more than this many bytes.
@@ -41,6 +43,19 @@ def size_limit(request: Request, usual: int, status: int = 200) -> int:
     return min(limit, _ERROR_PAGE_LIMIT) if status >= 300 else limit
 
 
+def _fields_of(lines: list[bytes]) -> dict[bytes, list[bytes]]:
+    fields: dict[bytes, list[bytes]] = {}
+    values = None
+    for line in lines:
+        name, colon, value = line.partition(b":")
+        if line[0] in b" \t" and values:  # folded
+            values[-1] += b" " + line.strip()
+        elif colon:
+            values = fields.setdefault(name.strip().title(), [])
+            values.append(value.strip())
+    return fields
+
+
 class Transfer:
     """`on_line` and `on_chunk` return 0 to stop the download, as libcurl's callbacks do."""
 
@@ -49,10 +64,10 @@ class Transfer:
         self._request = request
         self._limit = size_limit(request, max_size)
         self._fields: dict[bytes, list[bytes]] = {}
-        self._last_values: list[bytes] = []
+        self._lines: list[bytes] = []
         self._chunks: list[bytes] = []
         self._length: int | None = None
-        self._coding = ""
+        self._has_listeners = True
         self._next_look = _FIRST_LOOK
         self._judge: Callable[[bytes], Verdict] | None = None
         self._stop: StopDownload | None = None
@@ -94,31 +109,25 @@ class Transfer:
     def on_line(self, line: bytes) -> int | None:
         if self.headers is not None:  # a trailer
             return None
-        if not self.status:
-            protocol, status, *_ = [*line.split(), b"", b""]
-            self._protocol = protocol.decode("latin-1")
-            self.status = int(status[:3]) if status[:3].isdigit() else 200
-        elif not line.strip():
-            return self._on_head()
-        elif line.startswith((b" ", b"\t")) and self._last_values:
-            self._last_values[-1] += b" " + line.strip()
-        elif b":" in line:
-            name, _, value = line.partition(b":")
-            self._last_values = self._fields.setdefault(name.strip().title(), [])
-            self._last_values.append(value.strip())
+        if line.isspace() or not line:
+            return self._on_head() if self._lines else None
+        self._lines.append(line)
         return None
 
     def _on_head(self) -> int | None:
-        if 100 <= self.status < 200:  # the real head follows
-            self.status, self._fields = 0, {}
+        lines, self._lines = self._lines, []
+        protocol, code, *_ = [*lines[0].split(), b""]
+        status = int(code[:3]) if code[:3].isdigit() else 200
+        if 100 <= status < 200:  # the real head follows
             return None
+        self._protocol, self.status = protocol.decode("latin-1"), status
+        self._fields = _fields_of(lines[1:])
         length = self._fields.get(b"Content-Length", [b""])[-1]
         self._length = int(length) if length.isdigit() and len(length) < 19 else None
         self._limit = size_limit(self._request, self._limit, self.status)
         # Headers is a dict of lists; filling it by its own methods is quadratic.
         self.headers = Headers()
         dict.update(self.headers, self._fields)
-        self._coding = coding_of(self.headers)
         length_or_unknown = -1 if self._length is None else self._length
         self._signal(signals.headers_received, headers=self.headers, body_length=length_or_unknown)
         judge = self._request.meta.pop(JUDGE, None)
@@ -132,12 +141,14 @@ class Transfer:
     def on_chunk(self, chunk: bytes) -> int | None:
         self._chunks.append(chunk)
         self.size += len(chunk)
-        self._signal(signals.bytes_received, data=chunk)
+        if self._has_listeners:  # a signal to nobody costs more than the chunk itself
+            self._has_listeners = self._signal(signals.bytes_received, data=chunk)
         if self._judge and self.size >= self._next_look:
             self._next_look = self.size * 2
             if self._length is None or self._length - self.size > _WORTH_SKIPPING:
                 so_far = Body(b"".join(self._chunks), whole=False)
-                self._obey(self._judge(decompress(so_far, self._coding, self._limit).data))
+                coding = self._fields.get(b"Content-Encoding", ())
+                self._obey(self._judge(decompress(so_far, coding, self._limit).data))
         return 0 if self.stopped else None
 
     def _obey(self, verdict: Verdict) -> None:
@@ -146,12 +157,17 @@ class Transfer:
         elif verdict is Verdict.READ_ALL:
             self._judge = None
 
-    def _signal(self, signal: object, **details: Any) -> None:
-        for _, result in self._crawler.signals.send_catch_log(
+    def _signal(self, signal: object, **details: Any) -> bool:
+        """Whether anyone received it."""
+        if UNANNOUNCED in self._request.meta:
+            return False
+        results = self._crawler.signals.send_catch_log(
             signal, request=self._request, spider=self._crawler.spider, **details
-        ):
+        )
+        for _, result in results:
             if isinstance(result, Failure) and isinstance(result.value, StopDownload):
                 self._stop = result.value
+        return bool(results)
 
     def response(self, address: Address | None) -> Response:
         """With the body as it was sent, compressed or not."""

@@ -28,13 +28,13 @@ _LIKE_A_PORT = re.compile(
     re.I | re.X,
 )
 # A user name is itself the secret when its password only fills the place, or when it has none.
-_START = r"""(?:(?<=://)|(?<=^//)|(?<![^\s"'<=]))"""
-_NAME = r"""[^\s:/\\?#@"'<=]++={0,2}+"""
+_START = r"""(?:(?<=://)|(?<=^//)|(?<![^\s"'<]))"""
+_NAME = r"""[^\s:/\\?#@"'<]++"""
 _HOST = r"[^\s/?#@]++(?!@)"
 _KEY = re.compile(rf"{_START}{_NAME}(?=:(?:x|x-oauth-basic|api_token)?@{_HOST})", re.I)
 _TOKEN = re.compile(
     rf"(?:(?<=://)|(?<=^//))[^\s:/\\?#@]++(?=@{_HOST})"
-    rf"|{_START}{_NAME}(?=@[\w.-]++(?::\d++)?/)"  # with no scheme and no path, it is an e-mail's
+    rf"|{_START}{_NAME}(?=@[^\W\d][\w.-]*+(?::\d++)?/)"  # without a path, it is an e-mail address
 )
 _MAIL_LABEL = re.compile(r"(?:\A|\W)(?:mailto|e?mail|contact|from|to|cc|sip|xmpp|acct):", re.I)
 _BEFORE_HOST = re.compile(r"(?<!/)@(?=[\w-]++[.:]\w|localhost|\[)[^@\s/?#]*+(?!@)")

@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.exceptions import NotConfigured, NotSupported
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import load_object
 
@@ -62,6 +62,9 @@ class AddressGuard(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if route := _release(request):
+            # Spelled as our handler spells them, which is how they are looked up.
+            fields = response.headers.items()
+            response.headers = Headers([(name.title(), values) for name, values in fields])
             if response.ip_address and not route.proxy:
                 permitted([response.ip_address], public_only=route.public_only)
             else:  # a proxy's own address must not make a public site pass for a private one

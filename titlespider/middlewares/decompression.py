@@ -5,11 +5,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.component import Component
-from titlespider.downloads.compression import ACCEPT_ENCODING, Body, coding_of, decompress
+from titlespider.downloads.compression import ACCEPT_ENCODING, Body, decompress
 from titlespider.downloads.transfer import STOPPED, TIMED_OUT, TRUNCATED, size_limit
 
 # The last is how Scrapy's handlers say it.
-_CUT = (TRUNCATED, TIMED_OUT, "dataloss")
+_CUT = {TRUNCATED, TIMED_OUT, "dataloss"}
 
 
 class Decompression(Component):
@@ -25,18 +25,28 @@ class Decompression(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         headers, flags = response.headers, response.flags
-        raw = Body(response.body, whole=not any(flag in _CUT for flag in flags))
+        is_cut = not _CUT.isdisjoint(flags)
+        raw = Body(response.body, whole=not is_cut)
         limit = size_limit(request, self._max_size, response.status)
-        body = decompress(raw, coding_of(headers), limit)
-        dict.pop(headers, b"Content-Encoding", None)
-        if body.whole:  # a compressed stream can reach its end before the connection fails
+        body = decompress(raw, headers.pop(b"Content-Encoding", ()), limit)
+        if is_cut and body.whole:  # a compressed stream can end before the connection fails
             flags[:] = [flag for flag in flags if flag not in _CUT]
-        elif STOPPED not in flags:
+        elif not body.whole and STOPPED not in flags:
             if not body.data and response.status < 300:
                 raise TimeoutError if TIMED_OUT in flags else ConnectionError
             if TRUNCATED not in flags:
                 flags.append(TRUNCATED)
-        if body.data is not raw.data:
-            response = response.replace(body=body.data, headers=None)
-            response.headers = headers  # shared, as a copy is slow
-        return response
+        if body.data is raw.data:
+            return response
+        # Not replace(), which takes longer than a small page's decompression.
+        plain = Response(
+            response.url,
+            response.status,
+            body=body.data,
+            flags=flags,
+            certificate=response.certificate,
+            ip_address=response.ip_address,
+            protocol=response.protocol,
+        )
+        plain.headers = headers
+        return plain
