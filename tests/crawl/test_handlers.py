@@ -5,6 +5,7 @@ import json
 
 import brotli
 import pytest
+import trustme
 
 from tests.crawl.sites import endless, page, redirect, reply
 
@@ -28,12 +29,13 @@ def test_another_handler_is_guarded_and_decompressed(serve, crawl):
         },
         public=True,
     )
-    urls = [site.url + path for path in site.routes]
+    untrusted = serve(page("No"), certificate=trustme.CA().issue_cert("a.test"))
+    urls = [*(site.url + path for path in site.routes), untrusted.url]
     names = {"both.test": [site.address, inside.address]}
     result = crawl(urls, settings=[handled_by(AIOHTTP)], names=names)
     assert result.column("title")[:3] == ["Packed"] * 3
     assert result.column("notes")[:3] == [[], [], ["truncated"]]
-    assert result.column("outcome")[3:] == ["private_address"] * 2
+    assert result.column("outcome")[3:] == ["private_address"] * 2 + ["tls_error"]
     assert "br" in site.pages[0].headers["Accept-Encoding"]
 
     result = crawl(inside.url, settings=[handled_by(AIOHTTP), "TITLESPIDER_PUBLIC_ONLY=1"])
