@@ -1,7 +1,11 @@
+from itertools import count
+
 import pytest
 
 from tests.crawl.conftest import crawl, serve  # noqa: F401
 from tests.report.chromium import CHROMIUM, start_chromium
+
+_visits = count()
 
 
 # Playwright holds an event loop while it lives, which no other folder's tests may meet.
@@ -30,9 +34,8 @@ def visit(tab):
     def visit(path, fragment="", width=1280, **media):
         tab.set_viewport_size({"width": width, "height": 800})
         tab.emulate_media(**{"media": "screen", "color_scheme": "light"} | media)
-        if tab.url.startswith(path.as_uri()):
-            tab.goto("about:blank")
-        tab.goto(path.as_uri() + fragment)
+        # Without a new query, going to the same file would only change the fragment.
+        tab.goto(f"{path.as_uri()}?{next(_visits)}{fragment}")
         return tab
 
     for event, listener in listeners.items():

@@ -23,9 +23,15 @@ MEASURE = """[
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    rows = [*library(), row(16, url=LONG_URL), *map(row, range(17, 252))]
+    rows = [*library(), row(16, url=LONG_URL), *map(row, range(17, 42))]
     path = tmp_path_factory.mktemp("report") / "report.html"
     return write_report(path, rows, ["owner"], compared=True)
+
+
+@pytest.fixture(scope="module")
+def two_pages(tmp_path_factory):
+    rows = [*library(), *map(row, range(16, 252))]
+    return write_report(tmp_path_factory.mktemp("report") / "report.html", rows)
 
 
 def focus(tab):
@@ -33,7 +39,7 @@ def focus(tab):
 
 
 def test_titles_and_urls_have_room_at_every_width(visit, report):
-    tab = visit(report, "#page=1")
+    tab = visit(report)
     for width, media in [*((w, "screen") for w in (320, 390, 600, 900, 1060)), (690, "print")]:
         tab.set_viewport_size({"width": width, "height": 800})
         tab.emulate_media(media=media)
@@ -46,8 +52,8 @@ def test_a_long_url_keeps_its_end(visit, report):
     assert link.inner_text().endswith("/item-16") and len(link.inner_text()) < 200
 
 
-def test_paper_gets_every_filtered_row_in_dark_ink(visit, report):
-    tab = visit(report, "#verdict=working", color_scheme="dark")
+def test_paper_gets_every_filtered_row_in_dark_ink(visit, two_pages):
+    tab = visit(two_pages, "#verdict=working", color_scheme="dark")
     ink = "getComputedStyle(document.body).color"
     assert (tab.evaluate(ink), len(lines(tab))) == ("rgb(230, 234, 240)", 200)
     tab.emulate_media(media="print")
@@ -72,7 +78,7 @@ def test_a_row_opens_while_text_is_selected_but_not_by_selecting(visit, report):
 
 def test_focus_does_not_slip_under_the_toolbar(visit, report):
     tab = visit(report)
-    tab.locator("td.line button").nth(60).focus()
+    tab.locator("td.line button").nth(15).focus()
     tab.evaluate("scrollBy(0, document.activeElement.getBoundingClientRect().top - 70)")
     for _ in range(3):
         tab.keyboard.press("Shift+Tab")
@@ -82,8 +88,8 @@ def test_focus_does_not_slip_under_the_toolbar(visit, report):
         }""")
 
 
-def test_focus_is_never_dropped(visit, report):
-    tab = visit(report)
+def test_focus_is_never_dropped(visit, two_pages):
+    tab = visit(two_pages)
     steps = [
         ("#next-below", "next"),  # to the last page
         ("#previous", "previous"),  # to the first
@@ -112,7 +118,7 @@ def test_fifty_thousand_rows_are_paged_sorted_and_searched(visit, tmp_path):
 def test_in_firefox(report, tmp_path):
     with start_firefox(FIREFOX, tmp_path) as firefox:
         firefox.send("Navigate", url=report.as_uri())
-        assert firefox.texts("h1") == ["245 of 250 links work"]
+        assert firefox.texts("h1") == ["35 of 40 links work"]
         firefox.click("#verdicts .bad")
         firefox.type("#search", "events")
         assert firefox.texts("td.line") == ["3", "9"]
