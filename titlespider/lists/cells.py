@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from urllib.parse import urljoin
 
 from titlespider.lists.urls import is_bare_address
@@ -61,6 +62,7 @@ class TableRow:
 Rows = Callable[[], Iterator[TableRow]]
 
 
+@lru_cache(maxsize=2**14)
 def column_index(letters: str) -> int:
     """0 for "A", 26 for "AA"."""
     number = 0

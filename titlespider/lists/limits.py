@@ -3,7 +3,7 @@
 from titlespider.errors import UserError
 
 MAX_LIST_BYTES = 512 * 2**20  # of one file, packed or unpacked, and of the text in its cells
-MAX_MARKDOWN_BYTES = 16 * 2**20  # its parser needs about a hundred times as much memory
+MAX_MARKDOWN_BYTES = 16 * 2**20  # its parser needs about sixty times as much memory
 MAX_LINES = 20_000_000
 MAX_CELL_CHARS = 16 * 2**20
 MAX_CELLS = 100_000_000  # calamine's own limit too

@@ -27,7 +27,6 @@ _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _PADDED = re.compile(r"0[0 -]*0")  # as for postcodes
 _PERCENT = re.compile(r"0(?:\.(0+))? ?%")
 _MORE_THAN_A_NUMBER = re.compile(r"0\d[\d -]*|TRUE|FALSE")
-_REFERENCE = re.compile(r"([A-Z]+)([0-9]+)")
 
 
 @dataclass
@@ -97,7 +96,7 @@ def _part(archive: ZipFile, name: str) -> str:
 
 
 def _length(element: etree._Element) -> int:
-    return len(etree.tostring(element, method="text", encoding="utf-8"))
+    return sum([len(part.text or "") + len(part.tail or "") for part in element.iter()])
 
 
 def _note_ods_cell(markup: Markup, cell: etree._Element, row: int, column: int) -> None:
@@ -133,14 +132,15 @@ def _xlsx_sheet(
     row = -1
     for element in rows:
         row, column = int(element.get("r", row + 2)) - 1, -1
+        right = filled = chars = 0
         for cell in element:
-            reference = _REFERENCE.match(cell.get("r", ""))
-            column = column_index(reference[1]) if reference else column + 1
-            kind, chars = cell.get("t", "n"), 0
+            letters = cell.get("r", "").rstrip("0123456789")
+            column = column_index(letters[:8]) if letters else column + 1
+            kind = cell.get("t", "n")
             for child in cell:
                 tag, text = str(child.tag)[-2:], child.text
                 if tag == "}v" and text and kind == "s":
-                    chars = lengths[int(text)]
+                    chars += lengths[int(text)]
                 elif (
                     tag == "}v"
                     and text
@@ -154,9 +154,11 @@ def _xlsx_sheet(
                 elif tag == "}f" and (group := child.get("si")) and group in shared:
                     text, top, left = shared[group]
                     markup.formulas[row, column] = Formula(text, row - top, column - left)
-                    chars = len(text)
+                    chars += len(text)
             if len(cell):
-                size.add(row, column, 1, chars)
+                right, filled = max(right, column), filled + 1
+        if filled:
+            size.add(row, right, filled, chars)
     return markup
 
 
