@@ -3,9 +3,11 @@
 Each field is declared here once. Rows, the store and the feeds derive what they need from that.
 """
 
+from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from types import MappingProxyType
 from typing import Any, Self
 
 
@@ -97,11 +99,21 @@ class Row(dict[str, Any]):
     """Every one of FIELDS, in order, then those that were asked for, then a table's own columns.
 
     A dict rather than a dataclass, because those columns are known only once the list is read.
-    Its attributes are for the store, and no feed shows them.
+    Its attributes are no part of the row.
     """
 
     validators: Validators | None = None
     from_store = False
+    is_clean = False
+    # Optional fields that are known but were not asked for. The report and the store use them.
+    unasked: Mapping[str, Any] = MappingProxyType({})
+
+    def offer(self, name: str, value: Any) -> None:
+        """Set an optional field, which shows only if it was asked for."""
+        if name in self:
+            self[name] = value
+        else:
+            self.unasked = {**self.unasked, name: value}
 
     def copy(self) -> Self:
         return copy(self)

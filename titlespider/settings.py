@@ -19,19 +19,23 @@ REMOTE_CONTROL_ENABLED = False
 TITLESPIDER_PUBLIC_ONLY = False
 TITLESPIDER_MAX_RETRY_AFTER = 60
 TITLESPIDER_MAX_CRAWL_DELAY = 30
+TITLESPIDER_MAX_OUTAGE = 300
 
 # Limits that suit a list of thousands of different sites.
-CONCURRENT_REQUESTS = 256
+CONCURRENT_REQUESTS = 2048  # a ceiling: crawl/policy/concurrency.py finds the level
 TITLESPIDER_KEPT_CONNECTIONS = 256
 DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_MAXSIZE = 10_000_000
 METAREFRESH_MAXDELAY = 5
-RESPONSE_MAX_ACTIVE_SIZE = 0  # the two limits above bound it already
+RESPONSE_MAX_ACTIVE_SIZE = 0  # our Traffic and Memory middlewares bound it
+URLLENGTH_LIMIT = 0
 # No Accept-Language: asking for English would get a translation instead of the listed page.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
 
 TWISTED_REACTOR_ENABLED = False
-ASYNCIO_EVENT_LOOP = None if sys.platform == "win32" else "uvloop.Loop"
+# Windows' default loop cannot watch libcurl's sockets.
+ASYNCIO_EVENT_LOOP = "asyncio.SelectorEventLoop" if sys.platform == "win32" else "uvloop.Loop"
+DOWNLOADER = "titlespider.internals.Downloader"
 SCHEDULER = "titlespider.crawl.scheduler.HostScheduler"
 DOWNLOAD_HANDLERS = {
     "http": "titlespider.downloads.handler.CurlHandler",
@@ -50,10 +54,13 @@ DOWNLOADER_MIDDLEWARES = {
     "titlespider.middlewares.redirects.Redirects": 600,
     "titlespider.middlewares.identity.Identity": 700,
     "titlespider.middlewares.cache.HttpCache": 900,
-    "titlespider.middlewares.dead_sites.DeadSites": 940,
+    "titlespider.middlewares.patience.SitePatience": 940,
     "titlespider.middlewares.pacing.Pacing": 950,
     "titlespider.middlewares.address_guard.AddressGuard": 960,
     "titlespider.middlewares.decompression.Decompression": 970,
+    "titlespider.middlewares.memory.Memory": 975,
+    "titlespider.middlewares.outages.Outages": 980,
+    "titlespider.middlewares.traffic.Traffic": 990,
     # Scrapy's own, whose work those above and the download handler do.
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": None,
@@ -71,7 +78,7 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
 }
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
-SPIDER_MIDDLEWARES = {"titlespider.work.intake.Intake": -2} | dict.fromkeys(
+SPIDER_MIDDLEWARES = {"titlespider.spiders.handover.Handover": -2} | dict.fromkeys(
     # These serve crawls that follow links, or drop requests and responses without a row.
     [
         "scrapy.spidermiddlewares.depth.DepthMiddleware",
@@ -102,6 +109,7 @@ EXTENSIONS = {
     "titlespider.feeds.extension.Feeds": 0,
     "titlespider.extensions.progress.Progress": 0,
     "titlespider.extensions.summary.Summary": 0,
+    "titlespider.extensions.watchdog.Watchdog": 0,
 }
 
 LOG_LEVEL = "INFO"

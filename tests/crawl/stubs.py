@@ -11,7 +11,7 @@ from ipaddress import IPv4Address
 from scrapy import Request
 from scrapy.exceptions import DropItem, IgnoreRequest
 
-import titlespider.work.desk
+import titlespider.spiders.titles
 
 
 class StubNetwork:
@@ -39,7 +39,7 @@ class FragileParser:
     """Pages can make the parser raise, or take its whole process down."""
 
     def __init__(self):
-        real = titlespider.work.desk.extract_page
+        real = titlespider.spiders.titles.extract_page
 
         def extract(decoded, *rest):
             if "RAISE" in decoded.text:
@@ -48,7 +48,7 @@ class FragileParser:
                 os.kill(os.getpid(), signal.SIGKILL)
             return real(decoded, *rest)
 
-        titlespider.work.desk.extract_page = extract
+        titlespider.spiders.titles.extract_page = extract
 
 
 class Stamp:

@@ -7,7 +7,7 @@ import psutil
 from tests.crawl.command import wait_until
 from tests.crawl.sites import after, named_by_path, page, silence
 from titlespider.options import Shard
-from titlespider.work.split import Split, in_shard
+from titlespider.parallel.split import Split, in_shard
 
 
 def test_a_killed_worker_costs_no_row(serve, crawl):
@@ -33,7 +33,7 @@ def test_one_big_host_is_fetched_by_one_process_and_parsed_by_another(serve, cra
     process = crawl.start(site.urls(1500))
     wait_until(lambda: len(site.pages) > 700)
     for extractor in psutil.Process(process.pid).children():
-        assert "titlespider.work.extractor" in extractor.cmdline()
+        assert "titlespider.parallel.parsers" in extractor.cmdline()
         extractor.kill()
     assert crawl.finish(process).column("title") == [f"/{n}" for n in range(1500)]
     assert site.most_at_once <= 4

@@ -20,7 +20,7 @@ def fit_open_files(settings: BaseSettings) -> None:
         import resource
 
         limit, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 10_000 if hard == resource.RLIM_INFINITY else min(hard, 10_000)
+        wanted = 20_000 if hard == resource.RLIM_INFINITY else min(hard, 20_000)
         with suppress(ValueError, OSError):
             if 0 <= limit < wanted:
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

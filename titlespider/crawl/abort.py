@@ -1,9 +1,15 @@
-"""A crawl that cannot keep its promise of one written row for every entry."""
+"""How any component says that the crawl has fallen short: a remark, a failure, or a stop."""
 
 from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
-from titlespider.stats import FAILURE_STAT
+from titlespider.stats import FAILURE_STAT, REMARKS_STAT
+
+
+def remark(crawler: Crawler, sentence: str) -> None:
+    """Something that the summary and the report must say, though the run has not failed."""
+    said = crawler.stats.get_value(REMARKS_STAT, [])
+    crawler.stats.set_value(REMARKS_STAT, list(dict.fromkeys([*said, sentence])))
 
 
 def fail(crawler: Crawler, sentence: str) -> None:

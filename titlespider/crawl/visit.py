@@ -1,9 +1,8 @@
-"""One entry on its way from the list to its row."""
+"""One URL on its way to its row."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,63 +10,91 @@ from scrapy import Request
 from scrapy.http import Headers, Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
-from titlespider.items import FIELDS, Note, Outcome, Row, Validators
+from titlespider.items import Note, Validators
 from titlespider.lists import Entry
-from titlespider.lists.passwords import mask_passwords
-from titlespider.lists.urls import parse_url
-from titlespider.page import Page
+from titlespider.lists.urls import InvalidUrl, parse_url
 
 VISIT = "visit"  # request meta key
-_BLANK_ROW = dict.fromkeys(FIELDS)
-_PAGE_FIELDS = tuple(name for name in FIELDS if name in Page.__slots__ and name != "notes")
+
+
+class Kind(Enum):
+    """Why a URL is fetched."""
+
+    ENTRY = auto()  # the frontier handed it out, and waits for its row
+    OWN_PAGE = auto()  # a user's own request, which the spider's `parse` makes a row of
+    OWN_OTHER = auto()  # a user's own request with a callback of its own, or with none
+    LIST = auto()  # the list itself, or one of its sitemaps
+    ROBOTS = auto()
+    PROBE = auto()  # to see whether our own network works
 
 
 @dataclass(slots=True, eq=False)
 class Visit:
-    """Rides in the meta of each request made for the entry, redirects and retries included."""
+    """Rides in the meta of each request made for the URL, redirects and retries included."""
 
+    kind: Kind
     entry: Entry
+    id: int = 0  # the frontier's number for an entry
     url: str = ""  # the one being fetched now
     host: str = ""
+    left_on_host: int = 1  # how many entries its host has, from this one on
+    failure: NoPage | None = None  # known without a request, which is then not made
+    lost: bool = False  # a user's component dropped its request, and it has a row that says so
+
+    # What may be sent, and where to.
     scheme_guessed: bool = False
     home: str = ""  # the listed origin, the only one to get the user's own secret headers
     # Set once a stranger has chosen the URL: a public site's redirect, or a public list.
     public_only: bool = False
     logins: dict[str, tuple[str, str]] = field(default_factory=dict)  # by origin
     set_cookies: list[tuple[str, list[bytes]]] = field(default_factory=list)  # by URL, in order
-    remembered: bool = False  # whether a store will keep the row
     validators: Validators | None = None
+
+    # What has happened so far.
     redirects: list[str] = field(default_factory=list)
+    redirect_statuses: list[int] = field(default_factory=list)
+    has_left_host: bool = False
     notes: list[Note] = field(default_factory=list)
     status: int | None = None
     content_type: str | None = None
     https_failure: str | None = None
+    sent_at: float = 0  # when its latest request left the scheduler, on the monotonic clock
     retries: int = 0
-    given_up: bool = False  # it went missing and got a row for that, so it must not get another
+    is_last_look: bool = False  # at a site that could not be reached
     # The meta and headers of its request, while the visit moves from one worker to another.
     moved_request: dict[str, Any] | None = None
 
     @classmethod
-    def begin(cls, entry: Entry) -> Self:
-        """Raises InvalidUrl."""
-        visit = cls(entry)
-        if entry.path is None:
-            visit.aim(entry.url)
-            visit.home = origin_of(visit.url)
-        else:
+    def of_entry(cls, entry: Entry, number: int) -> Self:
+        visit = cls(Kind.ENTRY, entry, number)
+        if entry.path is not None:
             visit.url, visit.host = Path(entry.path).as_uri(), host_of(entry)
+            return visit
+        try:
+            visit.aim(entry.url)
+        except InvalidUrl as error:
+            visit.failure = failures.of_exception(error)
+        visit.home = origin_of(visit.url)
+        return visit
+
+    @classmethod
+    def attach(cls, request: Request, kind: Kind) -> Self:
+        """For a request that is no entry's. If it gives a row, that has line 0."""
+        host = urlparse_cached(request).hostname or ""
+        visit = cls(kind, Entry(0, request.url), 0, request.url, host, home=origin_of(request.url))
+        request.meta[VISIT] = visit
         return visit
 
     @classmethod
     def of(cls, request: Request) -> "Visit":
-        """A request that is no entry's, such as one for robots.txt, gets a visit with line 0."""
-        visit: Visit | None = request.meta.get(VISIT)
-        if visit is None:
-            host = urlparse_cached(request).hostname or ""
-            visit = request.meta[VISIT] = cls(Entry(0, request.url), request.url, host)
-            visit.home = origin_of(request.url)
-        return visit
+        return request.meta.get(VISIT) or cls.attach(request, Kind.OWN_OTHER)
+
+    @property
+    def is_page(self) -> bool:
+        """Whether its response becomes a row."""
+        return self.kind is Kind.ENTRY or self.kind is Kind.OWN_PAGE
 
     def aim(self, url: str) -> None:
         """Make `url` the one to fetch. Its password stays out of requests, and so out of logs."""
@@ -80,52 +107,6 @@ class Visit:
         moved, self.moved_request = self.moved_request or {}, None
         meta = {**moved.pop("meta", {}), VISIT: self, "verbatim_url": True}
         return Request(self.url, callback, meta=meta, dont_filter=True, errback=errback, **moved)
-
-    def row_of(self, page: Page) -> Row:
-        row = self._row()
-        for name in _PAGE_FIELDS:
-            row[name] = getattr(page, name)
-        row["notes"] += page.notes
-        row.update(page.added)
-        return self._finished(row)
-
-    def row_without_page(self, failure: NoPage) -> Row:
-        row = self._row()
-        row["outcome"], row["detail"] = failure.outcome, failure.detail
-        if failure.outcome is Outcome.INVALID_URL and not self.redirects:
-            row["fetched_at"] = None
-        return self._finished(row)
-
-    def _row(self) -> Row:
-        answered = self.status is not None or self.entry.path is not None
-        row = Row(_BLANK_ROW)
-        row["line"], row["url"], row["status"] = self.entry.line, self.entry.url, self.status
-        row["notes"] = [note for note in self.notes if answered]
-        row["final_url"] = self.url if answered else None
-        row["redirects"], row["content_type"] = self.redirects, self.content_type
-        row["fetched_at"] = _timestamp(int(time.time()))
-        row.update(self.entry.columns)
-        return row
-
-    def _finished(self, row: Row) -> Row:
-        """Plain strings for the enums, which not every feed format can write, and no password."""
-        for name in ("outcome", "encoding_source", "title_source"):
-            row[name] = row[name] and str(row[name])
-        row["notes"] = list(dict.fromkeys(map(str, row["notes"])))
-        row["redirects"] = list(map(mask_passwords, row["redirects"]))
-        # A page can only repeat a password that it was sent.
-        exposed = (
-            row if self.logins else ("url", "detail", "final_url", "canonical", *self.entry.columns)
-        )
-        for name in exposed:
-            if isinstance(value := row[name], str) and "@" in value:
-                row[name] = mask_passwords(value)
-        return row
-
-
-@lru_cache(maxsize=1)
-def _timestamp(second: int) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(second))
 
 
 def host_of(entry: Entry) -> str:
@@ -143,12 +124,17 @@ def origin_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
 
 
-def header(response: Response, name: str) -> str | None:
+def header_values(headers: Headers, name: str) -> list[str]:
     # Headers is a dict of lists, and its own look-up raises an exception for every miss.
-    values = dict.get(response.headers, name.encode().title())
-    return values[-1].decode("latin-1") if values else None
+    values = dict.get(headers, name.encode().title())
+    return [value.decode("latin-1") for value in values] if values else []
+
+
+def header(response: Response, name: str) -> str | None:
+    values = header_values(response.headers, name)
+    return values[-1] if values else None
 
 
 def content_type_of(headers: Headers) -> str | None:
     """The Content-Type header; a repeated one is joined, as a browser joins it."""
-    return b", ".join(headers.getlist(b"Content-Type")).decode("latin-1") or None
+    return ", ".join(header_values(headers, "Content-Type")) or None

@@ -1,4 +1,7 @@
-"""Settles each page's encoding, so that later middlewares and the callback see the right text."""
+"""Settles each page's encoding, so that later middlewares and the callback see the right text.
+
+It works in any Scrapy project; docs/components.md says how.
+"""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -7,9 +10,10 @@ from scrapy.responsetypes import responsetypes
 from w3lib.encoding import resolve_encoding
 
 from titlespider.component import Component
-from titlespider.crawl.visit import Visit, content_type_of
+from titlespider.crawl.visit import VISIT, content_type_of
 from titlespider.options import Options
 from titlespider.page.encoding import Decoded, decode_page
+from titlespider.page.sniff import why_not_html
 
 
 class DecodedResponse(HtmlResponse):
@@ -26,14 +30,22 @@ def decoded_page(response: Response, forced: str | None) -> Decoded:
     return decode_page(response.body, content_type_of(response.headers), response.url, forced)
 
 
+def _is_page(request: Request, response: Response) -> bool:
+    if visit := request.meta.get(VISIT):  # then HtmlFilter has looked at it
+        return bool(visit.is_page) and response.status < 300
+    return bool(response.body) and not why_not_html(
+        content_type_of(response.headers), response.body
+    )
+
+
 class Encoding(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._forced = Options.of(crawler).page.encoding
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if response.status >= 300 or not Visit.of(request).entry.line:
-            # Not a page of the list, but a user's code expects the class that Scrapy would give.
+        if not _is_page(request, response):
+            # No page, but a user's code expects the class that Scrapy would give.
             kind = responsetypes.from_args(response.headers, response.url, body=response.body)
             return response.replace(cls=kind) if type(response) is Response else response
         decoded = decoded_page(response, self._forced)

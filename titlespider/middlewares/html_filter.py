@@ -1,48 +1,75 @@
-"""Lets only HTML through, and stops a download as soon as the rest cannot change its row."""
+"""Lets only HTML through, and stops a download as soon as the rest cannot change its row.
 
+It works in any Scrapy project; docs/components.md says how.
+"""
+
+import re
 from functools import partial
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Headers, Response
+from scrapy.http.request import NO_CALLBACK
 
 from titlespider.component import Component
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import Visit, content_type_of
+from titlespider.crawl.rows import served
+from titlespider.crawl.visit import VISIT, content_type_of
 from titlespider.downloads.transfer import JUDGE, Verdict
 from titlespider.items import Outcome, TextMode
 from titlespider.options import Options
 from titlespider.page import Served, title_is_certain
 from titlespider.page.sniff import SNIFF_BYTES, may_be_html, why_not_html
 
+_SITEMAP = re.compile(rb"<(?:urlset|sitemapindex)\b")
+
+
+class NotHtml(NoPage, IgnoreRequest):
+    """What an errback gets. Without one, Scrapy drops the request quietly."""
+
+
+def asks_for_a_page(request: Request) -> bool:
+    if visit := request.meta.get(VISIT):
+        return bool(visit.is_page)
+    # In another project: not robots.txt, a pipeline's media, a sitemap, or what the user exempts.
+    is_sitemap = "sitemap" in getattr(request.callback, "__name__", "")
+    return not (request.callback is NO_CALLBACK or is_sitemap or request.meta.get("allow_non_html"))
+
 
 class HtmlFilter(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._arguments = Options.of(crawler)
+        self._options = Options.of(crawler).page
         # A cached page should be whole, to serve any later crawl.
         caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
-        self._title_is_enough = self._arguments.page.text is TextMode.NONE and not caching
+        self._title_is_enough = self._options.text is TextMode.NONE and not caching
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     def _on_headers(self, headers: Headers, request: Request) -> None:
-        if Visit.of(request).entry.line:
-            request.meta[JUDGE] = partial(self._judge, content_type_of(headers), request.url)
+        if not asks_for_a_page(request):
+            return
+        if visit := request.meta.get(VISIT):  # our own handler also shows the start of the body
+            request.meta[JUDGE] = partial(self._judge, served(request.url, headers, visit))
+        elif b"Location" not in headers and not may_be_html(content_type_of(headers)):
+            raise StopDownload(fail=False)
 
-    def _judge(self, content_type: str | None, url: str, start: bytes) -> Verdict:
+    def _judge(self, page: Served, start: bytes) -> Verdict:
         if len(start) < SNIFF_BYTES:
-            return Verdict.ASK_AGAIN if may_be_html(content_type) else Verdict.STOP
-        if why_not_html(content_type, start):
+            return Verdict.ASK_AGAIN if may_be_html(page.content_type) else Verdict.STOP
+        if why_not_html(page.content_type, start):
             return Verdict.STOP
         if not self._title_is_enough:
             return Verdict.READ_ALL
-        certain = title_is_certain(start, Served(url, content_type), self._arguments.page)
-        return Verdict.STOP if certain else Verdict.ASK_AGAIN
+        return Verdict.STOP if title_is_certain(start, page, self._options) else Verdict.ASK_AGAIN
 
     def process_response(self, request: Request, response: Response) -> Response:
-        is_page = response.status < 300 and Visit.of(request).entry.line
+        request.meta.pop(JUDGE, None)  # which another handler has left
+        is_page = response.status < 300 and asks_for_a_page(request)
         if is_page and (detail := why_not_html(content_type_of(response.headers), response.body)):
-            if "sitemap" in detail or "sitemap" in request.url:
+            is_sitemap = "sitemap" in request.url or _SITEMAP.search(response.body, 0, SNIFF_BYTES)
+            if is_sitemap and VISIT in request.meta:
                 detail += " To fetch the pages that a sitemap lists, use -a urls_from=URL."
-            raise NoPage(Outcome.NOT_HTML, detail)
+            self.crawler.stats.inc_value("titlespider/not_html")
+            raise NotHtml(Outcome.NOT_HTML, detail)
         return response

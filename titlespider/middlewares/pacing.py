@@ -1,4 +1,4 @@
-"""Keeps each host's pace: its Crawl-delay, its Retry-After, and slower after a 429 or 503."""
+"""Keeps each host's pace (crawl/policy/pace.py): Crawl-delay, Retry-After, 429 and 503."""
 
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -9,15 +9,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.component import Component
-from titlespider.crawl.scheduler import HostScheduler, Pace
-from titlespider.crawl.visit import Visit, header
-from titlespider.middlewares.robots import IS_ROBOTS
+from titlespider.crawl.scheduler import HostScheduler
+from titlespider.crawl.visit import Kind, Visit, header
 
 BUSY_STATUSES = (429, 503)
-# The gap between requests doubles with each refusal and shrinks with each other answer.
-_FIRST_SLOWDOWN = 0.25
-_MAX_SLOWDOWN = 2.0
-_RECOVERY = 0.8
 
 
 def retry_after(response: Response) -> float | None:
@@ -45,32 +40,27 @@ class Pacing(Component):
         self._max_wait = crawler.settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
 
     def process_request(self, request: Request) -> Request | None:
-        paces = HostScheduler.of(self.crawler).paces
-        if not paces or not (visit := Visit.of(request)).entry.line:
+        scheduler = HostScheduler.of(self.crawler)
+        if request not in scheduler.in_flight:
             return None
-        if pace := paces.get(visit.host):
-            if monotonic() < pace.not_before:
-                return request  # let out before the pace was known, so back to the queue
-            pace.not_before = monotonic() + pace.gap
-        return None
+        # The host may have asked for a wait since the scheduler let this request out.
+        return None if scheduler.pace(Visit.of(request).host).take_turn(monotonic()) else request
 
     def process_response(self, request: Request, response: Response) -> Response:
-        scheduler, visit = HostScheduler.of(self.crawler), Visit.of(request)
-        scheduler.release(visit)  # the host's next request need not wait for this page's parse
-        paces = scheduler.paces
-        if response.status in BUSY_STATUSES:
-            if "cached" not in response.flags and not request.meta.get(IS_ROBOTS):
-                self._slow(paces.setdefault(visit.host, Pace()), request, response)
-        elif paces and (pace := paces.get(visit.host)):
-            recovered = pace.slowdown < _FIRST_SLOWDOWN / 4
-            pace.slowdown = 0 if recovered else pace.slowdown * _RECOVERY
-        return response
-
-    def _slow(self, pace: Pace, request: Request, response: Response) -> None:
-        pace.slowdown = min(max(pace.slowdown * 2, _FIRST_SLOWDOWN), _MAX_SLOWDOWN)
+        scheduler, visit, now = HostScheduler.of(self.crawler), Visit.of(request), monotonic()
+        pace = scheduler.pace(visit.host)
+        if response.status not in BUSY_STATUSES or "cached" in response.flags:
+            was_answering = pace.is_answering
+            if visit.kind is not Kind.PROBE:
+                pace.served(visit.sent_at)
+            if not was_answering:
+                scheduler.reconsider(visit.host)
+            return response
         asked = retry_after(response) or 0
         if asked > self._max_wait:
             request.meta["dont_retry"] = True  # a retry would come sooner than it asked
-        wait = max(min(asked, self._max_wait), pace.gap)
-        pace.not_before = max(pace.not_before, monotonic() + wait)
+        pace.refused(
+            now, visit.sent_at, min(asked, self._max_wait), too_fast=response.status == 429
+        )
         self.crawler.stats.inc_value("titlespider/slowed")
+        return response

@@ -1,8 +1,7 @@
 """Follows redirects, and keeps the visit's record of where it has been."""
 
-import re
 from string import punctuation
-from urllib.parse import quote, urljoin
+from urllib.parse import quote
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -13,12 +12,11 @@ from titlespider.crawl.failures import NoPage
 from titlespider.crawl.visit import Visit, content_type_of
 from titlespider.downloads.addresses import address_without_lookup, is_public
 from titlespider.items import Outcome
-from titlespider.lists.urls import parse_url
+from titlespider.lists.urls import join_url, parse_url
 from titlespider.middlewares.identity import CONDITIONS, SECRETS
+from titlespider.page import parse_refresh
 from titlespider.page.sniff import media_type
 
-_STATUSES = (301, 302, 303, 307, 308)
-_REFRESH = re.compile(rb"\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 # A cookie gate leads back to where it began, so the second time at a URL is no loop yet.
 _MAX_RETURNS = 2
 
@@ -34,6 +32,7 @@ class Redirects(Component):
         super().__init__(crawler)
         settings = crawler.settings
         self._enabled = settings.getbool("REDIRECT_ENABLED")
+        self._statuses = set(map(int, settings.getlist("REDIRECT_HTTP_CODES")))
         self._max_times = settings.getint("REDIRECT_MAX_TIMES")
         refreshes = settings.getbool("METAREFRESH_ENABLED")
         self._max_delay = settings.getfloat("METAREFRESH_MAXDELAY") if refreshes else -1
@@ -46,15 +45,14 @@ class Redirects(Component):
         visit.status = response.status
         if not self._enabled or request.meta.get("dont_redirect"):
             return response
-        if response.status in _STATUSES:
+        if response.status in self._statuses:
             location = response.headers.get(b"Location")
             if not location:
                 raise NoPage(Outcome.REDIRECT_ERROR, "The site redirects, but does not say where.")
             return self._follow(request, response, _text_of(location))
         if response.status == 200 and (refresh := response.headers.get(b"Refresh")):
-            found = _REFRESH.match(refresh)
-            onward = found and self.refresh(request, response, int(found[1]), _text_of(found[2]))
-            return onward or response
+            found = parse_refresh(_text_of(refresh))
+            return (found and self.refresh(request, response, *found)) or response
         return response
 
     def refresh(
@@ -65,7 +63,7 @@ class Redirects(Component):
         if delay > self._max_delay or visit.entry.path is not None:
             return None
         try:
-            elsewhere = parse_url(urljoin(visit.url, url)).url != visit.url
+            elsewhere = parse_url(join_url(visit.url, url)).url != visit.url
         except ValueError:
             return None
         return self._follow(request, response, url) if elsewhere else None
@@ -77,13 +75,16 @@ class Redirects(Component):
         if len(visit.redirects) >= self._max_times:
             detail = f"The site redirects more than {self._max_times} times."
             raise NoPage(Outcome.REDIRECT_ERROR, detail)
-        source, from_public = visit.url, came_from_public(response, visit)
+        source, source_host, from_public = visit.url, visit.host, came_from_public(response, visit)
         try:
-            visit.aim(urljoin(source, location))
+            visit.aim(join_url(source, location))
         except ValueError:
             detail = "The site redirects to something that is not a web address."
             raise NoPage(Outcome.REDIRECT_ERROR, detail) from None
         visit.redirects.append(source)
+        visit.redirect_statuses.append(response.status)
+        if visit.host != source_host:
+            visit.has_left_host, visit.left_on_host = True, 1
         visit.public_only |= from_public
         visit.content_type = None
         onward = request.replace(url=visit.url)

@@ -19,11 +19,27 @@ _MAX_BACKOFF = 30
 _NO_HTTPS = (Outcome.TLS_ERROR, Outcome.CONNECTION_ERROR, Outcome.TIMEOUT)
 
 
-def has_tries_left(request: Request, settings: BaseSettings) -> bool:
+def again(request: Request) -> Request:
+    """The same request, past the cache, which would answer with the failure that it just stored."""
+    retry = request.copy()
+    retry.meta["dont_cache"] = True
+    return retry
+
+
+def tries_allowed(request: Request, settings: BaseSettings) -> int:
     if request.meta.get("dont_retry") or not settings.getbool("RETRY_ENABLED"):
-        return False
-    allowed = request.meta.get("max_retry_times", settings.getint("RETRY_TIMES"))
-    return bool(Visit.of(request).retries < allowed)
+        return 0
+    return int(request.meta.get("max_retry_times", settings.getint("RETRY_TIMES")))
+
+
+def has_tries_left(request: Request, settings: BaseSettings) -> bool:
+    return Visit.of(request).retries < tries_allowed(request, settings)
+
+
+def can_try_plain_http(visit: Visit, failure: NoPage) -> bool:
+    """Never with a password, which would then travel in the clear."""
+    no_https = failure.unreached and failure.outcome in _NO_HTTPS
+    return visit.scheme_guessed and no_https and not visit.logins
 
 
 class Retry(Component):
@@ -33,15 +49,13 @@ class Retry(Component):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if response.status in self._statuses and "cached" not in response.flags:
-            return self._again(request) or response
+            return self._retry(request) or response
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         visit, failure = Visit.of(request), failures.of_exception(exception)
-        no_https = failure.unreached and failure.outcome in _NO_HTTPS
-        # Never with a password, which would then travel in the clear.
-        if visit.scheme_guessed and no_https and not visit.logins:
-            if "certificate" in failure.detail:
+        if can_try_plain_http(visit, failure):
+            if failure.bad_certificate:
                 visit.https_failure = failure.detail
             visit.aim(f"http{visit.url.removeprefix('https')}")
             visit.notes.append(Note.PLAIN_HTTP)
@@ -49,19 +63,17 @@ class Retry(Component):
         if visit.https_failure and visit.status is None and failure.outcome in _NO_HTTPS:
             # With no http either, the bad certificate is what the user can act on.
             raise NoPage(Outcome.TLS_ERROR, visit.https_failure)
-        return self._again(request) if failure.passing else None
+        return self._retry(request) if failure.passing else None
 
-    def _again(self, request: Request) -> Request | None:
+    def _retry(self, request: Request) -> Request | None:
         if not has_tries_left(request, self.crawler.settings):
             return None
-        visit, retry = Visit.of(request), request.copy()
+        visit, retry, scheduler = Visit.of(request), again(request), HostScheduler.of(self.crawler)
         backoff = min(_FIRST_BACKOFF * 3**visit.retries, _MAX_BACKOFF)
-        if visit.entry.line:
+        if request in scheduler.in_flight:
             retry.meta[BACKOFF] = backoff
         else:  # a list's download does not pass the scheduler, so it waits in the downloader
-            pace = HostScheduler.of(self.crawler).paces.get(visit.host)
-            retry.meta["delay"] = max(backoff, pace.not_before - monotonic() if pace else 0)
-        retry.meta["dont_cache"] = True  # or the cache would answer with the failure just stored
+            retry.meta["delay"] = max(backoff, scheduler.pace(visit.host).not_before - monotonic())
         visit.retries += 1
         self.crawler.stats.inc_value("retry/count")
         return retry

@@ -1,31 +1,53 @@
-"""robots.txt (RFC 9309): its rules and its Crawl-delay. One that cannot be read allows all."""
+"""robots.txt (RFC 9309): its rules and its Crawl-delay. While it cannot be read, nothing is."""
 
 import asyncio
+import zlib
+from time import monotonic
 
-from cachetools import TTLCache
+from cachetools import LRUCache, TTLCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from titlespider import __version__
 from titlespider.component import Component
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.scheduler import REMEMBERED_HOSTS, HostScheduler, Pace
-from titlespider.crawl.visit import Visit, origin_of
-from titlespider.downloads.handler import MAX_SILENCE
+from titlespider.crawl.scheduler import REMEMBERED_HOSTS, HostScheduler
+from titlespider.crawl.site_failures import GivenUp, RobotsFailure
+from titlespider.crawl.visit import Kind, Visit, origin_of
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Outcome
+from titlespider.middlewares.pacing import retry_after
+from titlespider.middlewares.robots_rules import product_tokens, rules_for
 
-# Request meta key, as in Scrapy's own middleware.
-IS_ROBOTS = "is_robotstxt_request"
-_TOKEN = f"titlespider/{__version__}"
-_MAX_SIZE = 500 * 1024  # RFC 9309, section 2.5
+_MAX_SIZE = 500 * 1024  # section 2.5
 _MAX_AGE = 24 * 3600  # section 2.4
 _INHERITED = ("proxy", "download_handler")
-_Answer = RobotParser | NoPage | None
+# Rules are kept compressed. Parsed, they take some 30 times their text, so fewer are kept so.
+_KEPT_BYTES = 64 * 2**20
+_PARSED_BYTES = 2 * 2**20
+_NO_RULES = b""
+_Answer = bytes | RobotsFailure | GivenUp
+# It redirects in a loop (section 2.3.1.2), or a user's component has dropped the request.
+_AS_IF_MISSING = (Outcome.REDIRECT_ERROR, Outcome.UNREADABLE)
+_FOR_ROBOTS = " This was for its robots.txt, which must be read first."
+
+
+def robots_request(page: Request, kind: Kind = Kind.ROBOTS) -> Request:
+    """It takes the same way as the page. If it fails, it is the page that is retried."""
+    meta = {key: value for key, value in page.meta.items() if key in _INHERITED}
+    meta |= {"is_robotstxt_request": True, "dont_obey_robotstxt": True, "dont_retry": True}
+    meta |= {"download_maxsize": _MAX_SIZE, "verbatim_url": True}
+    meta["dont_cache"] = page.meta.get("dont_cache", False)
+    request = Request(f"{origin_of(page.url)}/robots.txt", NO_CALLBACK, meta=meta)
+    visit, page_visit = Visit.attach(request, kind), Visit.of(page)
+    visit.public_only, visit.logins = page_visit.public_only, dict(page_visit.logins)
+    visit.home, visit.sent_at = page_visit.home, monotonic()
+    visit.is_last_look = page_visit.is_last_look
+    return request
 
 
 class Robots(Component):
@@ -34,64 +56,105 @@ class Robots(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        self._parser = load_object(settings["ROBOTSTXT_PARSER"])
-        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "titlespider"
-        # The name alone, or a group for "Mozilla" would be taken before the one for everybody.
-        self._agent = _TOKEN if _TOKEN in agent else agent
+        self._parser_class = load_object(settings["ROBOTSTXT_PARSER"])
+        self._agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "titlespider"
+        self._tokens = product_tokens(self._agent)
         self._max_delay = settings.getfloat("TITLESPIDER_MAX_CRAWL_DELAY")
-        # A site that accepts connections and never answers should not cost a second full wait.
-        self._patience = max(1, round(settings.getfloat("DOWNLOAD_TIMEOUT") / 3))
-        self._answers = TTLCache[str, asyncio.Task[_Answer]](REMEMBERED_HOSTS, _MAX_AGE)
+        self._longest_wait = settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
+        self._fetching: dict[str, asyncio.Task[_Answer]] = {}
+        share = _KEPT_BYTES // REMEMBERED_HOSTS
+        self._rules = TTLCache[str, bytes](
+            _KEPT_BYTES, _MAX_AGE, getsizeof=lambda rules: max(len(rules), share)
+        )
+        self._parsed = LRUCache[bytes, tuple[RobotParser, int]](
+            _PARSED_BYTES, getsizeof=lambda parsed: parsed[1]
+        )
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
             return
-        rules = await self._rules(request, Visit.of(request))
-        if rules and not rules.allowed(request.url, self._agent):
+        origin = origin_of(request.url)
+        if (rules := self._rules.get(origin)) is None:
+            rules = await self._wait_for_rules(origin, request)
+        if rules and not self._parser(rules).allowed(request.url, self._agent):
             self.crawler.stats.inc_value("robotstxt/forbidden")
             detail = "The site's robots.txt asks programs not to fetch this page."
             raise NoPage(Outcome.ROBOTS_DENIED, detail)
 
-    async def _rules(self, request: Request, visit: Visit) -> RobotParser | None:
-        origin = origin_of(request.url)
+    def _parser(self, rules: bytes) -> RobotParser:
+        if (parsed := self._parsed.get(rules)) is None:
+            text = zlib.decompress(rules)
+            parser = build_from_crawler(self._parser_class, self.crawler, text)
+            parsed = self._parsed[rules] = parser, max(len(text), 500)
+        return parsed[0]
+
+    async def _wait_for_rules(self, origin: str, page: Request) -> bytes:
+        visit = Visit.of(page)
         while True:
-            task = self._answers.get(origin)
-            mine = task is None
+            task = self._fetching.get(origin)
+            is_mine = task is None
             if task is None:
-                task = self._answers[origin] = asyncio.create_task(self._fetch(origin, request))
-            answer = task.result() if task.done() else await asyncio.shield(task)
+                task = self._fetching[origin] = asyncio.create_task(self._fetch(origin, page))
+            answer = await asyncio.shield(task)
             if not isinstance(answer, NoPage):
                 return answer
-            if self._answers.get(origin) is task:
-                del self._answers[origin]
-            # The page would fail in the same way, unless the refusal was of another visit's making.
-            if mine or visit.public_only or answer.outcome is not Outcome.PRIVATE_ADDRESS:
-                raise answer.again()
+            # The guard may have refused it for another visit, and allow it for this one.
+            if is_mine or visit.public_only or answer.outcome is not Outcome.PRIVATE_ADDRESS:
+                if isinstance(answer, RobotsFailure) and answer.status:
+                    visit.status = answer.status
+                raise answer.like(answer)
 
     async def _fetch(self, origin: str, page: Request) -> _Answer:
-        meta = {key: value for key, value in page.meta.items() if key in _INHERITED}
-        meta |= {IS_ROBOTS: True, "dont_obey_robotstxt": True, "dont_retry": True}
-        meta |= {"download_maxsize": _MAX_SIZE, MAX_SILENCE: self._patience, "verbatim_url": True}
-        request = Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta)
-        visit, page_visit = Visit.of(request), Visit.of(page)
-        visit.public_only, visit.logins = page_visit.public_only, dict(page_visit.logins)
-        visit.home = page_visit.home
+        request = robots_request(page)
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
             response = await self.crawler.engine.download_async(request)
         except Exception as error:
-            failure = failures.of_exception(error)
-            return failure.again() if failure.unreached and not visit.redirects else None
+            answer = _of_failure(failures.of_exception(error), Visit.of(request))
+        else:
+            answer = await self._of_response(response, page)
+        finally:
+            del self._fetching[origin]
+        if not isinstance(answer, NoPage):
+            self._rules[origin] = answer
+        return answer
+
+    async def _of_response(self, response: Response, page: Request) -> _Answer:
+        if _is_unavailable(response.status):
+            failure = failures.of_status(response.status)
+            may_retry = (retry_after(response) or 0) <= self._longest_wait
+            answer = RobotsFailure(failure.outcome, failure.detail + _FOR_ROBOTS, passing=may_retry)
+            answer.status = response.status
+            return answer
         if not 200 <= response.status < 300:
-            return None
+            return _NO_RULES
         body = response.body
         if TRUNCATED in response.flags:  # half of "Disallow: /private" would forbid everything
             body = body[: max(map(body.rfind, (b"\n", b"\r"))) + 1]
-        rules: RobotParser = build_from_crawler(self._parser, self.crawler, body)
+        rules = zlib.compress(rules_for(self._tokens, body), 1)
+        parser = self._parser(rules)
         await self.crawler.signals.send_catch_log_async(
-            signals.robots_parsed, robotparser=rules, request=page, response=response
+            signals.robots_parsed, robotparser=parser, request=page, response=response
         )
-        if (delay := rules.crawl_delay(self._agent)) and delay > 0:
-            pace = HostScheduler.of(self.crawler).paces.setdefault(page_visit.host, Pace())
+        if (delay := parser.crawl_delay(self._agent)) and delay > 0:
+            pace = HostScheduler.of(self.crawler).pace(Visit.of(page).host)
             pace.crawl_delay = min(delay, self._max_delay)
         return rules
+
+
+def _is_unavailable(status: int | None) -> bool:
+    return status is not None and (status >= 500 or status == 429)
+
+
+def _of_failure(failure: NoPage, visit: Visit) -> _Answer:
+    is_refused_elsewhere = failure.outcome is Outcome.PRIVATE_ADDRESS and visit.redirects
+    is_a_wall = failure.outcome is Outcome.BLOCKED and not _is_unavailable(visit.status)
+    if failure.outcome in _AS_IF_MISSING or is_refused_elsewhere or is_a_wall:
+        return _NO_RULES
+    if isinstance(failure, GivenUp) and not visit.redirects:
+        return GivenUp.like(failure)
+    answer = RobotsFailure.like(failure)
+    if failure.outcome is not Outcome.PRIVATE_ADDRESS:
+        answer.detail += _FOR_ROBOTS
+    answer.unreached &= not visit.redirects  # the site itself did answer
+    return answer

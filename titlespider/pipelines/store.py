@@ -7,18 +7,18 @@ from scrapy.exceptions import DropItem, NotConfigured
 
 from titlespider.component import Component
 from titlespider.items import Row
-from titlespider.work.job import Job
+from titlespider.store.store import Store
 
 
 class StoreRows(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        job = getattr(crawler.spider, "desk", None)
-        if not isinstance(job, Job) or job.memory is None:
+        store = getattr(getattr(crawler.spider, "run", None), "store", None)
+        if not isinstance(store, Store):
             raise NotConfigured
-        self._memory = job.memory
+        self._store = store
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, Row) and not item.from_store and not self._memory.save(item):
+        if isinstance(item, Row) and not item.from_store and not self._store.save(item):
             raise DropItem("the db cannot be written", log_level="DEBUG")
         return item

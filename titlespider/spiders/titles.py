@@ -1,4 +1,4 @@
-"""Entries in, rows out."""
+"""The spider: requests in, rows out."""
 
 import inspect
 from collections.abc import AsyncIterator, Iterator
@@ -10,93 +10,111 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from titlespider.cli import checks, defaults, logs, machine
-from titlespider.cli.arguments import parse_arguments
+from titlespider.cli import configure
 from titlespider.crawl import failures
-from titlespider.crawl.visit import Visit, content_type_of, header
+from titlespider.crawl.abort import abort
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.frontier import Frontier
+from titlespider.crawl.rows import Rows, served
+from titlespider.crawl.visit import Kind, Visit, header
 from titlespider.downloads.transfer import TRUNCATED
-from titlespider.items import Note, Row, Validators
+from titlespider.errors import UserError
+from titlespider.items import Note, Outcome, Row, Validators
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects
 from titlespider.options import Options
-from titlespider.page import Page, Served
-from titlespider.work.desk import Desk
-from titlespider.work.job import Job
+from titlespider.page import Page, extract_page
+from titlespider.spiders.run import Run
 
 
 class TitlesSpider(Spider):
     name = "titles"
     options: Options
-    desk: Desk
+    frontier: Frontier
+    run: Run | None = None  # a worker has none
     columns: tuple[str, ...] = ()  # a table's own, for the header of a feed without rows
+    _rows: Rows
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
-        defaults.restore_defaults(settings)
-        logs.quieten(settings)
+        configure.apply_defaults(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        # A worker brings its own desk, to which the main process sends visits.
-        desk = kwargs.pop("_desk", None)
+        frontier = kwargs.pop("_frontier", None)  # a worker brings its own
         # A subclass may take arguments of its own.
         theirs = {*inspect.signature(cls).parameters, *dir(cls)} - {"kwargs", *dir(TitlesSpider)}
-        arguments = parse_arguments(kwargs, theirs, defaults.take_job_folder(crawler.settings))
-        defaults.skip_unused_imports(crawler.settings)
-        checks.check_settings(crawler.settings)
-        machine.fit_open_files(crawler.settings)
-        machine.place_cache(crawler.settings)
+        options = configure.check_and_fit(crawler.settings, kwargs, besides=theirs)
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider.options = arguments
-        spider.desk = desk or Job(crawler, spider, arguments, kwargs)
+        spider.options, spider._rows = options, Rows(options)
+        if frontier is None:
+            spider.run = Run(crawler, spider, options, kwargs)
+            frontier = spider.run.frontier
+        spider.frontier = frontier
         return spider
 
     async def start(self) -> AsyncIterator[Any]:
-        """A request for each visit; rows that need none, or that workers made, pass as they are."""
-        async for task in self.desk.tasks():
-            yield task.request(self.parse, self.failed) if isinstance(task, Visit) else task
+        """A request for each visit. Rows from the store or from workers pass as they are."""
+        try:
+            async for each in self.run or self.frontier:
+                if not isinstance(each, Visit):
+                    yield each
+                elif each.failure:
+                    yield self._rows.of_failure(each, each.failure)
+                    self.frontier.finish(each.id)
+                else:
+                    yield each.request(self.parse, self.failed)
+        except UserError as error:
+            abort(self.crawler, str(error))
 
     async def parse(self, response: Response) -> AsyncIterator[Row | Request]:
         assert response.request
         visit = Visit.of(response.request)
-        if visit.given_up:
-            return
         result: Row | Request
         try:
             result = await self._read(visit, response.request, response)
         except Exception as error:
-            result = visit.row_without_page(failures.of_exception(error))
+            result = self._rows.of_failure(visit, failures.of_exception(error))
         yield result
         if isinstance(result, Row):
-            self.desk.done(visit)
+            self._finish(visit)
 
     def failed(self, failure: Failure) -> Iterator[Row]:
         visit = Visit.of(failure.request)  # type: ignore[attr-defined]  # Scrapy adds it
         assert failure.value
-        if visit.given_up:
-            return
-        yield visit.row_without_page(failures.of_exception(failure.value))
-        self.desk.done(visit)
+        if self.crawler.engine.running:  # or it failed because we stopped
+            yield self._rows.of_failure(visit, failures.of_exception(failure.value))
+            self._finish(visit)
+
+    def _finish(self, visit: Visit) -> None:
+        if visit.kind is Kind.ENTRY and self.frontier.in_flight.get(visit.id) is visit:
+            self.frontier.finish(visit.id)
 
     async def _read(self, visit: Visit, request: Request, response: Response) -> Row | Request:
         if response.status == 304 and visit.validators:
-            return visit.row_of(Page())  # the store fills it in
+            return self._rows.of_page(visit, Page())  # the store fills it in
         if response.status >= 300:
             raise failures.of_status(response.status)
-        decoded = decoded_page(response, self.options.page.encoding)
-        page = await self.desk.extract(
-            decoded, Served(response.url, content_type_of(response.headers)), self.options.page
-        )
+        if visit.entry.problem:
+            raise NoPage(Outcome.UNREADABLE, visit.entry.problem)
+        page = await self._extract(visit, response)
         if page.refresh and (onward := self._refresh(request, response, *page.refresh)):
             return onward
         if TRUNCATED in response.flags:
             visit.notes.append(Note.TRUNCATED)
-        row = visit.row_of(page)
-        if visit.remembered:
+        row = self._rows.of_page(visit, page)
+        if self.options.db:
             etag, modified = header(response, "ETag"), header(response, "Last-Modified")
             row.validators = Validators(response.url, etag, modified)
         return row
+
+    async def _extract(self, visit: Visit, response: Response) -> Page:
+        decoded = decoded_page(response, self.options.page.encoding)
+        how = served(response.url, response.headers, visit)
+        parser = self.run and self.run.workers.least_busy_parser()
+        page = await parser.parse(decoded, how, self.options.page) if parser else None
+        return page or extract_page(decoded, how, self.options.page)
 
     def _refresh(
         self, request: Request, response: Response, delay: float, url: str

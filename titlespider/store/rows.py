@@ -35,12 +35,12 @@ def load(db: sqlite3.Connection) -> Iterator[Row]:
         for name in _LISTS:
             row[name] = orjson.loads(row[name])
         row.update(orjson.loads(columns))
-        row.from_store = True
+        row.from_store = row.is_clean = True
         yield row
 
 
-def lines(db: sqlite3.Connection) -> Iterator[int]:
-    return (line for (line,) in db.execute("SELECT line FROM rows"))
+def has(db: sqlite3.Connection, line: int) -> bool:
+    return db.execute("SELECT 1 FROM rows WHERE line = ?", [line]).fetchone() is not None
 
 
 def drop_failures(db: sqlite3.Connection) -> None:

@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import signal
 import sys
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn
@@ -56,6 +57,7 @@ class Command(crawl.Command):
         task = process.crawl(crawler, **opts.spargs)
         tune_process()
         crawler.signals.connect(_answer_interrupts, signals.engine_started)
+        _treat_hangup_as_stop()
         process.start()
         try:
             if task.cancelled():
@@ -84,6 +86,12 @@ def _start_log(settings: Settings) -> None:
         configure_logging(settings)
     except (OSError, ValueError, LookupError) as error:
         sys.exit(printable(f"Cannot write the log; check --logfile and LOG_ settings ({error})."))
+
+
+def _treat_hangup_as_stop() -> None:
+    """A closed terminal ends the run as SIGTERM does, unless nohup has said to go on."""
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) is signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 def _answer_interrupts() -> None:

@@ -4,30 +4,27 @@ import asyncio
 import logging
 import sys
 from collections import deque
-from collections.abc import Callable
 
-from titlespider.crawl.failures import NoPage
 from titlespider.crawl.visit import Visit
 from titlespider.errors import UserError
-from titlespider.items import Outcome
-from titlespider.work.link import Link, child
-from titlespider.work.messages import Report
+from titlespider.parallel.child import Channel, child
+from titlespider.parallel.messages import OnReport, Report
+from titlespider.stats import FAILURE_STAT
 
 logger = logging.getLogger(__name__)
 
 _MAX_FALSE_STARTS = 3
-_CRASHED = NoPage(Outcome.UNREADABLE, "Reading this page crashed the program.")
 
 
 class ProcessPart:
     """`setup` is a pickled Setup. `run` lasts until `finish` or `close`, or raises."""
 
-    def __init__(self, setup: bytes, on_report: Callable[[Report], None]) -> None:
+    def __init__(self, setup: bytes, on_report: OnReport) -> None:
         self._setup = setup
         self._on_report = on_report
         self._waiting: deque[Visit] = deque()
         self._sent: dict[int, Visit] = {}
-        self._link: Link | None = None
+        self._channel: Channel | None = None
         self._finishing = self._closing = False
         self._flush_due = False
         # After a death: what the worker held, and how many of them go to the next one at a time.
@@ -42,12 +39,12 @@ class ProcessPart:
 
     def _flush(self) -> None:
         self._flush_due = False
-        if self._link is None:
+        if self._channel is None:
             return
         room = (self._at_a_time if self._suspects else sys.maxsize) - len(self._sent)
         if visits := [self._waiting.popleft() for _ in range(min(room, len(self._waiting)))]:
-            self._sent.update((visit.entry.line, visit) for visit in visits)
-            self._link.send(visits)
+            self._sent.update((visit.id, visit) for visit in visits)
+            self._channel.send(visits)
 
     async def run(self) -> None:
         false_starts = 0
@@ -55,38 +52,41 @@ class ProcessPart:
             last = await self._run_worker()
             if self._closing or self._finishing:
                 return
-            if last and (reason := last.error or (last.stats or {}).get("finish_reason")):
+            stats = (last and last.stats) or {}
+            if FAILURE_STAT in stats:
+                raise UserError(stats[FAILURE_STAT])
+            if last and (reason := last.error or stats.get("finish_reason")):
                 raise UserError(f"A worker stopped the crawl: {str(reason).rstrip('.')}.")
             false_starts = 0 if last else false_starts + 1
             if false_starts == _MAX_FALSE_STARTS:
                 raise UserError("A worker process cannot start; try -a workers=1.")
             logger.warning("A worker died; another takes over its %d URLs.", len(self._sent))
-            self._take_back(blame=last is not None)
+            await self._take_back(blame=last is not None)
 
     async def _run_worker(self) -> Report | None:
         """Its last report."""
         last = None
-        async with child("titlespider.work.worker", self._setup) as link:
-            self._link = link
+        async with child("titlespider.parallel.worker", self._setup) as channel:
+            self._channel = channel
             self._flush()
             if self._closing:
                 self.close()
             elif self._finishing:
                 self.finish()
-            while report := await link.receive():
+            while report := await channel.receive():
                 last = report
-                self._take(report)
-            self._link = None
+                await self._take(report)
+            self._channel = None
         return last
 
-    def _take(self, report: Report) -> None:
-        for line in (*report.done, *(visit.entry.line for visit in report.moved)):
-            del self._sent[line]
-            self._suspects.discard(line)
-        self._on_report(report)
+    async def _take(self, report: Report) -> None:
+        for number in report.handed_back:
+            del self._sent[number]
+            self._suspects.discard(number)
+        await self._on_report(report)
         self._flush()
 
-    def _take_back(self, *, blame: bool) -> None:
+    async def _take_back(self, *, blame: bool) -> None:
         """Each further death narrows the suspects, until a page that kills workers is alone."""
         held, self._sent = self._sent, {}
         if blame and not self._suspects:
@@ -94,19 +94,18 @@ class ProcessPart:
         elif blame and self._at_a_time > 1:
             self._suspects, self._at_a_time = set(held), max(1, len(held) // 8)
         elif blame and held:
-            rows = [visit.row_without_page(_CRASHED) for visit in held.values()]
-            self._on_report(Report(items=rows, done=list(held)))
+            await self._on_report(Report(crashed=list(held.values())))
             self._suspects, held = set(), {}
         self._waiting.extendleft(reversed(held.values()))
 
     def finish(self) -> None:
         """No more visits will come: the worker exits once it is idle."""
         self._finishing = True
-        if self._link:
-            self._link.send([])
+        if self._channel:
+            self._channel.send([])
 
     def close(self) -> None:
         """The worker drops what it is doing and exits."""
         self._closing = True
-        if self._link:
-            self._link.stop_sending()
+        if self._channel:
+            self._channel.stop_sending()

@@ -12,14 +12,16 @@ from typing import Any, Self
 
 _LENGTH_BYTES = 8
 _READ_BUFFER = 2**20
+_WRITE_BUFFER = 8 * 2**20
 _SECONDS_TO_EXIT = 3
 
 
-class Link:
+class Channel:
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         self._reader = reader
         self._writer = writer
         self._sending = True
+        writer.transport.set_write_buffer_limits(_WRITE_BUFFER)
 
     @classmethod
     async def over(cls, end: socket.socket) -> Self:
@@ -34,6 +36,11 @@ class Link:
         if self._sending and not self._writer.is_closing():
             data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
             self._writer.writelines([len(data).to_bytes(_LENGTH_BYTES), data])
+
+    async def drain(self) -> None:
+        """Wait while much that was sent has not left yet."""
+        with suppress(ConnectionError):
+            await self._writer.drain()
 
     async def receive(self) -> Any:
         """The next message, or None once the other side has no more."""
@@ -56,8 +63,8 @@ class Link:
 
 
 @asynccontextmanager
-async def child(module: str, stdin: bytes = b"") -> AsyncIterator[Link]:
-    """Run a module, which must exit when its link closes, and so cannot outlive this process."""
+async def child(module: str, stdin: bytes = b"") -> AsyncIterator[Channel]:
+    """Run a module, which must exit when its channel closes, and so cannot outlive this process."""
     ours, theirs = socket.socketpair()
     with theirs:
         process = subprocess.Popen(
@@ -68,16 +75,16 @@ async def child(module: str, stdin: bytes = b"") -> AsyncIterator[Link]:
             env={**os.environ, "PYTHONPATH": os.pathsep.join(p or os.curdir for p in sys.path)},
             start_new_session=True,  # Ctrl-C is for the main process, which stops its children
         )
-    link = None
+    channel = None
     try:
         assert process.stdin
         with suppress(BrokenPipeError), process.stdin:
             process.stdin.write(stdin)
-        yield (link := await Link.over(ours))
+        yield (channel := await Channel.over(ours))
         with suppress(subprocess.TimeoutExpired):
             await asyncio.to_thread(process.wait, _SECONDS_TO_EXIT)
     finally:
         process.kill()
         process.wait()
-        if link:
-            await link.close()
+        if channel:
+            await channel.close()

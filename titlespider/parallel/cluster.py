@@ -4,15 +4,15 @@ import asyncio
 import logging
 import pickle
 from collections import deque
-from collections.abc import Callable
 from typing import Self
 
-from distributed import Client, Future, get_worker
+from distributed import Client, Future
 
 from titlespider.crawl.visit import Visit
 from titlespider.errors import UserError
-from titlespider.work.messages import Report
-from titlespider.work.process import ProcessPart
+from titlespider.internals import dask_task_is_cancelled
+from titlespider.parallel.messages import OnReport, Report
+from titlespider.parallel.process import ProcessPart
 
 _SECONDS_TO_CONNECT = 5
 _WATCH_INTERVAL = 0.2
@@ -31,10 +31,10 @@ def run_task(setup: bytes, pickled_visits: bytes) -> bytes:
     reports: list[Report] = []
     left = len(visits)
 
-    def on_report(report: Report) -> None:
+    async def on_report(report: Report) -> None:
         nonlocal left
         reports.append(report)
-        left -= len(report.done) + len(report.moved)
+        left -= len(report.handed_back)
         if not left and report.stats is None:
             part.finish()
 
@@ -44,12 +44,11 @@ def run_task(setup: bytes, pickled_visits: bytes) -> bytes:
         running = asyncio.create_task(part.run())
         while not (await asyncio.wait([running], timeout=_WATCH_INTERVAL))[0]:
             # Dask cannot stop a running task, so this one looks whether its client has gone.
-            if task.state == "cancelled":
+            if is_cancelled():
                 part.close()
         running.result()
 
-    worker = get_worker()
-    task = worker.state.tasks[worker.get_current_task()]
+    is_cancelled = dask_task_is_cancelled()
     part = ProcessPart(setup, on_report)
     asyncio.run(run())
     return pickle.dumps(reports)
@@ -63,7 +62,7 @@ def _cause(error: Exception) -> str:
 class ClusterPart:
     """One task at a time, so that its hosts' limits hold across the cluster."""
 
-    def __init__(self, client: Client, setup: bytes, on_report: Callable[[Report], None]) -> None:
+    def __init__(self, client: Client, setup: bytes, on_report: OnReport) -> None:
         self._client = client
         self._setup = setup
         self._on_report = on_report
@@ -84,7 +83,7 @@ class ClusterPart:
                 self._has_work.clear()
             reports = await self._result(visits)
             for report in reports:
-                self._on_report(report)
+                await self._on_report(report)
             await asyncio.sleep(reports[-1].owed)  # the next task knows no Crawl-delay yet
 
     async def _result(self, visits: list[Visit]) -> list[Report]:
@@ -130,7 +129,7 @@ class Cluster:
             raise UserError(f"The Dask scheduler at {address} has no workers.") from None
         return cls(client, sum((await client.nthreads()).values()))
 
-    def part(self, setup: bytes, on_report: Callable[[Report], None]) -> ClusterPart:
+    def part(self, setup: bytes, on_report: OnReport) -> ClusterPart:
         return ClusterPart(self._client, setup, on_report)
 
     async def close(self) -> None:

@@ -1,6 +1,6 @@
 """The last spider middleware, which gives the engine what `start` yields, several at a time.
 
-By itself the engine takes one request or row in two turns of the event loop, and a turn is dear.
+By itself the engine takes one request or row for every two turns of the event loop, which is slow.
 """
 
 import asyncio
@@ -11,12 +11,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from titlespider.component import Component
+from titlespider.internals import send_to_pipelines
 
-# More would only make more pages wait in memory for their parse.
-_IN_A_TURN = 8
+_AT_A_TIME = 16
+_MAX_IN_PIPELINES = 256
 
 
-class Intake(Component):
+class Handover(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._in_pipelines: set[asyncio.Task[None]] = set()
@@ -24,17 +25,17 @@ class Intake(Component):
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         engine, count = self.crawler.engine, 0
         async for each in start:
-            count += 1
-            turn_is_over = count % _IN_A_TURN == 0
-            if not engine.running or (turn_is_over and isinstance(each, Request)):
+            if not engine.running:
                 yield each
             elif isinstance(each, Request):
                 engine.crawl(each)
-            else:
-                task = asyncio.create_task(engine.scraper.start_itemproc_async(each, response=None))
+            elif each is not None:
+                task = asyncio.create_task(send_to_pipelines(engine, each))
                 self._in_pipelines.add(task)
                 task.add_done_callback(self._in_pipelines.discard)
-                if turn_is_over:
-                    await asyncio.sleep(0)
+            if (count := count + 1) % _AT_A_TIME == 0:
+                await asyncio.sleep(0)
+            if len(self._in_pipelines) > _MAX_IN_PIPELINES:
+                await asyncio.wait(self._in_pipelines, return_when=asyncio.FIRST_COMPLETED)
         if self._in_pipelines:  # or the engine would see that they are done only 5 seconds later
             await asyncio.wait(self._in_pipelines)

@@ -11,6 +11,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from titlespider.crawl.abort import abort, fail
+from titlespider.crawl.backlog import Backlog
 from titlespider.errors import UserError
 from titlespider.feeds import appended
 from titlespider.feeds.formats.values import json_text, well_formed
@@ -22,7 +23,6 @@ from titlespider.stats import DB_STAT, FAILURE_STAT, RESUMED_STAT
 from titlespider.store import rows
 from titlespider.store.database import as_user_error, open_database
 from titlespider.store.pages import Pages, mark_told
-from titlespider.work.backlog import Backlog
 
 _COMMIT_AFTER = 0.25
 _NOW = "strftime('%Y-%m-%dT%H:%M:%SZ', 'now')"
@@ -38,7 +38,7 @@ class _Run(NamedTuple):
     finished_at: str | None
 
 
-class Memory:
+class Store:
     """Raises UserError for whatever goes wrong with the file, until rows start to come."""
 
     def __init__(self, crawler: Crawler, arguments: Options) -> None:
@@ -92,23 +92,27 @@ class Memory:
             raise UserError(f"{self._path} holds no crawl yet; add -a urls=FILE.")
         return tuple(orjson.loads(self._last.columns)), self._last.entries
 
-    def begin(self, backlog: Backlog, columns: tuple[str, ...]) -> None:
-        """Start a run, or resume one: then the entries that have a row leave the backlog."""
+    def begin(self, backlog: Backlog, total: int, columns: tuple[str, ...]) -> int:
+        """Start or resume a run. Entries that have a row leave the backlog, and are counted."""
         if not self._existed:
             self._open()
         with as_user_error(self._path):
             self._db.execute("BEGIN IMMEDIATE")
-            run = self._record_run(backlog, columns)
+            run = self._record_run(backlog, total, columns)
             self._db.execute("COMMIT")
-            total = backlog.unfinished
-            backlog.remove(rows.lines(self._db))
+            resumed = (
+                backlog.remove([n for n, entry in backlog if rows.has(self._db, entry.line)])
+                if self._resumed()
+                else 0
+            )
         self._run, self._pages = run, Pages(self._db, self._reading)
         # Finishing the outputs can take long, and may be cut short.
         self._crawler.signals.connect(self._commit, signals.spider_closed)
         self._crawler.stats.set_value(DB_STAT, str(self._path.absolute()))
-        self._crawler.stats.set_value(RESUMED_STAT, total - backlog.unfinished)
+        self._crawler.stats.set_value(RESUMED_STAT, resumed)
+        return resumed
 
-    def _record_run(self, backlog: Backlog, columns: tuple[str, ...]) -> int:
+    def _record_run(self, backlog: Backlog, total: int, columns: tuple[str, ...]) -> int:
         def is_listed(url: str) -> bool:
             return "***" in url or backlog.has_url(url)
 
@@ -121,13 +125,15 @@ class Memory:
         if resumed:
             if self._arguments.retry_failed:
                 rows.drop_failures(self._db)
-            rows.fit_to_list(self._db, backlog.entries(), orjson.loads(resumed.columns))
+            rows.fit_to_list(
+                self._db, (entry for _, entry in backlog), orjson.loads(resumed.columns)
+            )
         else:
             if self._last and self._last.finished_at:
                 mark_told(self._db, self._last.reading)
             self._db.execute("DELETE FROM rows")
         run = resumed.id if resumed else self._last.id + 1 if self._last else 1
-        facts = backlog.unfinished, json_text(columns), json_text(sizes)
+        facts = total, json_text(columns), json_text(sizes)
         self._db.execute(
             f"REPLACE INTO runs VALUES (?, ?, ?, ?, ?, coalesce(?, {_NOW}), NULL)",
             (run, self._reading, *facts, resumed and resumed.started_at),

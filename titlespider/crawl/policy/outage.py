@@ -1,0 +1,65 @@
+"""Whether our own network is down.
+
+A failure is believed only once a later request has been answered. When none is, sites that have
+answered before are asked again. If they have all stopped too, the fault is ours.
+"""
+
+from collections import deque
+from typing import Generic, TypeVar
+
+Site = TypeVar("Site")
+
+_KNOWN_SITES = 32
+_FAILED_PROBES = 3
+
+
+class Periods:
+    """The recent stretches of time in which something was so."""
+
+    def __init__(self) -> None:
+        self._periods: deque[tuple[float, float]] = deque(maxlen=256)
+
+    def add(self, start: float, end: float) -> None:
+        if self._periods and start <= self._periods[-1][1]:
+            start = min(start, self._periods.pop()[0])
+        self._periods.append((start, end))
+
+    def seconds_within(self, start: float, end: float) -> float:
+        return sum(max(0, min(end, last) - max(start, first)) for first, last in self._periods)
+
+
+class Outage(Generic[Site]):
+    """A `Site` is whatever the caller needs to ask a site again."""
+
+    def __init__(self, now: float) -> None:
+        self.answered_at = now
+        #: The network has worked since this moment, since a request sent then was answered.
+        self.works_since = now
+        self.is_down = False
+        self.past = Periods()
+        #: Hosts that have served a page. The first is the one to probe next.
+        self.known: dict[str, Site] = {}
+        self._failed: set[str] = set()
+
+    def answered(self, now: float, sent_at: float) -> None:
+        if self.is_down:
+            self.past.add(self.answered_at, now)
+        self.answered_at, self.is_down = now, False
+        self.works_since = max(self.works_since, sent_at)
+        self._failed.clear()
+
+    def remember(self, host: str, site: Site) -> None:
+        self.known.pop(host, None)
+        self.known[host] = site
+        if len(self.known) > _KNOWN_SITES:
+            del self.known[next(iter(self.known))]
+
+    @property
+    def can_tell(self) -> bool:
+        """One site that stops answering may just as well be down itself."""
+        return len(self.known) > 1
+
+    def probe_failed(self, host: str, sent_at: float) -> None:
+        if sent_at >= self.answered_at:
+            self._failed.add(host)
+            self.is_down |= len(self._failed) >= min(_FAILED_PROBES, len(self.known))

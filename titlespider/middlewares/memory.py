@@ -1,0 +1,38 @@
+"""Makes a response wait, before it is decompressed and parsed, while others fill the memory."""
+
+import asyncio
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from titlespider.component import Component
+
+# A page takes many times its size while it is parsed.
+_BYTES_BEING_READ = 32 * 2**20
+# A user's component may keep responses for good, so no wait is longer than this.
+_LONGEST_WAIT = 2
+_LOOK_EVERY = 0.01
+
+
+class Memory(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._queue = asyncio.Lock()
+        self._waiting_bytes = 0
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        self._waiting_bytes += len(response.body)
+        try:
+            if self._is_full() or self._queue.locked():
+                async with self._queue:
+                    for _ in range(int(_LONGEST_WAIT / _LOOK_EVERY)):
+                        if not self._is_full():
+                            break
+                        await asyncio.sleep(_LOOK_EVERY)
+        finally:
+            self._waiting_bytes -= len(response.body)
+        return response
+
+    def _is_full(self) -> bool:
+        return self.crawler.engine.response_active_size - self._waiting_bytes > _BYTES_BEING_READ

@@ -1,0 +1,161 @@
+"""Waits for a site that may come back, and spares a dead one's other URLs the wait.
+
+crawl/policy/patience.py says how long.
+"""
+
+from dataclasses import dataclass, field
+from time import monotonic
+
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from titlespider.component import Component
+from titlespider.crawl import failures
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.policy.patience import Patience
+from titlespider.crawl.scheduler import BACKOFF_WHILE_BUSY, REMEMBERED_HOSTS, HostScheduler
+from titlespider.crawl.site_failures import GivenUp, RobotsFailure
+from titlespider.crawl.visit import Kind, Visit, origin_of
+from titlespider.items import Outcome
+from titlespider.middlewares.pacing import BUSY_STATUSES
+from titlespider.middlewares.retry import again, can_try_plain_http, has_tries_left, tries_allowed
+
+# How long a site is left alone: longer where finding out again would cost a timeout.
+_LEFT_ALONE_FOR = 60
+_LEFT_ALONE_IF_SILENT = 600
+_LAST_LOOK_AFTER = 30
+_MAX_REFUSALS_OF_A_PAGE = 20
+# Request meta keys, for what a page has had so far.
+_REFUSALS, _TIMED_OUT = "refusals", "timed_out"
+
+
+@dataclass(slots=True)
+class _Site:
+    patience: Patience = field(default_factory=Patience)
+    failure: NoPage | None = None
+    left_alone_until: float = 0
+    gets_a_last_look: bool = False
+
+    def give_up(self, failure: NoPage, *, gets_a_last_look: bool = False) -> None:
+        silent = failure.outcome is Outcome.TIMEOUT
+        self.failure, self.gets_a_last_look = failure.again(), gets_a_last_look
+        self.failure.passing = False
+        self.left_alone_until = monotonic() + (_LEFT_ALONE_IF_SILENT if silent else _LEFT_ALONE_FOR)
+
+
+class SitePatience(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._longest_wait = crawler.settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        self._sites = LRUCache[str, _Site](REMEMBERED_HOSTS)
+
+    def _site(self, request: Request) -> _Site:
+        origin = origin_of(request.url)
+        try:
+            return self._sites[origin]
+        except KeyError:
+            site = self._sites[origin] = _Site()
+            return site
+
+    def process_request(self, request: Request) -> Request | None:
+        site, visit = self._site(request), Visit.of(request)
+        if not site.failure or monotonic() > site.left_alone_until or visit.kind is Kind.PROBE:
+            return None
+        if site.gets_a_last_look and visit.is_last_look:
+            return None
+        self.crawler.stats.inc_value("titlespider/dead_site_skips")
+        raise GivenUp.like(site.failure)
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        site, visit, now = self._site(request), Visit.of(request), monotonic()
+        if "cached" in response.flags or (not visit.is_page and response.status >= 429):
+            return response
+        refused = response.status in BUSY_STATUSES
+        site.patience.answered(now, with_a_page=visit.is_page and not refused)
+        if not refused:
+            site.failure = None
+            return response
+        if not site.patience.bears_refusal(now, self._stake(visit), self._longest_wait):
+            detail = f"Not requested, as the site kept answering {response.status}; try later."
+            site.give_up(NoPage(Outcome.HTTP_ERROR, detail))
+            request.meta["dont_retry"] = True
+        refusals = request.meta[_REFUSALS] = request.meta.get(_REFUSALS, 0) + 1
+        will_pass = site.patience.refuses_all(too_fast=response.status == 429)
+        if will_pass and refusals <= _MAX_REFUSALS_OF_A_PAGE and self._may_wait(request):
+            return again(request)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        site, visit, failure = (
+            self._site(request),
+            Visit.of(request),
+            failures.of_exception(exception),
+        )
+        # One proxy of a user's says nothing of the site.
+        if not visit.is_page or request.meta.get("proxy"):
+            return None
+        if isinstance(failure, GivenUp):
+            return self._last_look(request, failure) if site.gets_a_last_look else None
+        if failure.outcome is Outcome.TIMEOUT:
+            return self._after_timeout(site, request, failure)
+        if failure.outcome is Outcome.PRIVATE_ADDRESS or not _is_of_the_site(failure):
+            return None
+        if not failure.passing or can_try_plain_http(visit, failure):
+            site.give_up(failure)
+        elif not has_tries_left(request, self.crawler.settings):
+            return self._after_the_retries(site, request, failure)
+        return None
+
+    def _after_timeout(self, site: _Site, request: Request, failure: NoPage) -> Request | None:
+        visit, scheduler = Visit.of(request), HostScheduler.of(self.crawler)
+        stake, patience = self._stake(visit), site.patience
+        # A page that hangs for the second time is no news about its site.
+        repeated = request.meta.get(_TIMED_OUT) and not _is_of_the_site(failure)
+        if not repeated and patience.is_silence(visit.sent_at):
+            if can_try_plain_http(visit, failure) or not patience.bears_silence(monotonic(), stake):
+                site.give_up(failure)
+                return None
+            scheduler.pace(visit.host).is_answering = False
+            scheduler.skip_ahead(visit.host)
+        if repeated or site.failure or not self._may_wait(request):
+            return None
+        if _is_of_the_site(failure) or patience.answered_at is None:
+            return again(request)
+        request.meta[_TIMED_OUT] = True
+        return again(request) if patience.may_be_the_page(stake) else None
+
+    def _after_the_retries(self, site: _Site, request: Request, failure: NoPage) -> Request | None:
+        visit, now = Visit.of(request), monotonic()
+        wait = site.patience.wait_if_unreachable(now, self._stake(visit), self._timeout)
+        if wait and self._may_wait(request):
+            pace = HostScheduler.of(self.crawler).pace(visit.host)
+            pace.is_answering = False
+            pace.pause(now, wait)
+            return again(request)
+        last_look = self._last_look(request, failure)
+        site.give_up(failure, gets_a_last_look=last_look is not None)
+        return last_look
+
+    def _last_look(self, request: Request, failure: NoPage) -> Request | None:
+        """One more try later on, which costs nothing while there are other sites to crawl."""
+        visit = Visit.of(request)
+        if visit.is_last_look or can_try_plain_http(visit, failure):
+            return None
+        if not (self._may_wait(request) and HostScheduler.of(self.crawler).has_other_hosts()):
+            return None
+        visit.is_last_look, request.meta[BACKOFF_WHILE_BUSY] = True, _LAST_LOOK_AFTER
+        return again(request)
+
+    def _may_wait(self, request: Request) -> bool:
+        return tries_allowed(request, self.crawler.settings) > 0
+
+    def _stake(self, visit: Visit) -> int:
+        return HostScheduler.of(self.crawler).left_on_host(visit)
+
+
+def _is_of_the_site(failure: NoPage) -> bool:
+    """Whether the site's other pages would fail in the same way."""
+    return failure.unreached or isinstance(failure, RobotsFailure)
