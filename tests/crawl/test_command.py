@@ -165,7 +165,7 @@ def test_titles_alone_stop_the_download(serve, crawl):
     filler = b"<p>" + b"words " * 2000
     early = serve(endless(reply("<title>Early</title><body>", length=False), filler))
     late = serve(reply(filler * 40 + b"<title>Late</title>"))
-    result = crawl([early.url, late.url], text="none")
+    result = crawl([early.url, late.url], text="none", fields="line,title,notes")
     assert result.column("title") == ["Early", "Late"]
     assert result.column("notes") == [[], []]
     assert early.bytes_sent < 500_000

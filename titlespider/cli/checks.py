@@ -50,6 +50,8 @@ _WITHOUT_EFFECT = {
     "COMPRESSION_MAX_ENCODINGS": "up to four layers are undone",
     "RETRY_EXCEPTIONS": "whatever may pass is retried, RETRY_TIMES times",
     "REFERRER_POLICY": "no Referer is sent unless DEFAULT_REQUEST_HEADERS has one",
+}
+_OF_SCRAPYS_HANDLERS = {
     "DOWNLOAD_TLS_MIN_VERSION DOWNLOAD_TLS_MAX_VERSION DOWNLOADER_CLIENT_TLS_CIPHERS "
     "DOWNLOADER_CLIENT_TLS_METHOD DOWNLOADER_CLIENTCONTEXTFACTORY": (
         "libcurl makes the secure connections"
@@ -98,7 +100,9 @@ def check_settings(settings: BaseSettings) -> None:
             raise UserError(
                 f"{name} cannot be {settings[name]!r}; it takes statuses, as in 502,503."
             )
-    for names, instead in _WITHOUT_EFFECT.items():
+    has_other_handler = settings.getdict("DOWNLOAD_HANDLERS") != ours.DOWNLOAD_HANDLERS
+    without_effect = _WITHOUT_EFFECT | ({} if has_other_handler else _OF_SCRAPYS_HANDLERS)
+    for names, instead in without_effect.items():
         for name in names.split():
             if _was_changed(settings, name):
                 raise UserError(f"{name} cannot be changed; {instead}.")

@@ -19,12 +19,10 @@ from titlespider.downloads.faults import give_up
 from titlespider.downloads.handles import aim, header_lines, new_handle, target_of
 from titlespider.downloads.proxies import speaks_http
 from titlespider.downloads.routes import Route, Router
-from titlespider.downloads.stalls import Stalls
 from titlespider.downloads.transfer import Transfer
 
 # Request meta key: give up after this many seconds without a byte.
 MAX_SILENCE = "max_silence"
-_TRIES_WHILE_STALLED = 5
 
 
 class CurlHandler(BaseDownloadHandler):
@@ -38,14 +36,13 @@ class CurlHandler(BaseDownloadHandler):
         self._router = Router(settings)
         self._certificates = Certificates(settings, self.download_request)
         self._idle: list[pycurl.Curl] = []
-        self._stalls = Stalls()
+        self._kept = settings.getint("TITLESPIDER_KEPT_CONNECTIONS")
+        self._transfers = 0
 
     @cached_property
     def _multi(self) -> pycurl.AsyncCurlMulti:
         """Made on first use, since Scrapy would turn an error in __init__ into failed requests."""
-        multi = pycurl.AsyncCurlMulti()
-        multi.setopt(pycurl.M_MAXCONNECTS, self._settings.getint("TITLESPIDER_KEPT_CONNECTIONS"))
-        return multi
+        return pycurl.AsyncCurlMulti()
 
     async def download_request(self, request: Request) -> Response:
         timeout = float(request.meta.get("download_timeout", self._timeout))
@@ -67,11 +64,7 @@ class CurlHandler(BaseDownloadHandler):
     async def _try(
         self, request: Request, route: Route, timeout: float, chain: bytes | None
     ) -> Transfer:
-        for _ in range(_TRIES_WHILE_STALLED):
-            stalled = self._stalls.seconds
-            transfer = await self._fetch(request, route, timeout, chain)
-            if not transfer.timed_out or self._stalls.seconds - stalled < timeout / 3:
-                break
+        transfer = await self._fetch(request, route, timeout, chain)
         error = transfer.error
         if isinstance(error, CurlError) and not transfer.stopped:
             if error.is_our_own:
@@ -90,13 +83,18 @@ class CurlHandler(BaseDownloadHandler):
                 self._idle.pop() if reusable and self._idle else new_handle(self._settings, chain)
             )
             _prepare(curl, request, route, timeout, transfer)
+            # libcurl counts the connections that are in use against this too.
+            self._multi.setopt(pycurl.M_MAXCONNECTS, self._kept + self._transfers)
             done = self._multi.add_handle(curl)
         except (RuntimeError, pycurl.error) as error:
             await give_up(self.crawler, failures.of_libcurl(error))
+        self._transfers += 1
         try:
             await done
         except pycurl.error as error:
             transfer.fail(CurlError(error, curl, route.proxy, connected=route.connected))
+        finally:
+            self._transfers -= 1
         if reusable:
             # An idle handle must not keep the page alive through its callbacks.
             curl.setopt(pycurl.HEADERFUNCTION, len)
@@ -133,7 +131,6 @@ class CurlHandler(BaseDownloadHandler):
             stats.inc_value("downloader/response_bytes", transfer.size)
 
     async def close(self) -> None:
-        self._stalls.close()
         if "_multi" in vars(self):
             await self._multi.aclose()
 

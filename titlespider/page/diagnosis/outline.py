@@ -106,7 +106,9 @@ class Outline:
                 if text := " ".join(node.stripped_strings):
                     self.headings[len(self.lines)] = tag
             else:
-                stack += (node.select("h1,h2")[:_MAX_HEADINGS] if tag == "header" else [*node])[::-1]
+                stack += (node.select("h1,h2")[:_MAX_HEADINGS] if tag == "header" else [*node])[
+                    ::-1
+                ]
                 continue
             if line := " ".join(text.split())[: LONG + 1]:
                 self.lines.append(line)
