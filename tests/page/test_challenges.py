@@ -90,6 +90,8 @@ def test_an_article_may_quote_a_challenge():
         "<title>Access Denied | Mill</title><p>Your IP address has been blocked.",
         "<title>Blocked</title><p>This request was blocked by our security service.",
         "<title>403</title><h1>Web Page Blocked!</h1><p>Client IP: 192.0.2.1 Attack ID: 20000051",
+        "<title>Blocked</title><p>Your request has been blocked.",
+        "<title>Just a moment... | Mill</title><p>Enable JavaScript and cookies to continue",
         "<title>Zugriff verweigert</title><p>Die Firewall hat Ihre Anfrage blockiert.",
         "<script src='/_Incapsula_Resource?SWJIYLWA=1'></script><body></body>",
     ],
@@ -110,6 +112,7 @@ def test_walls_by_their_own_words(html):
         "<title>Shop</title><script src='/_Incapsula_Resource?SWJIYLWA=1'></script><p>Flour",
         "<title>Shop</title><link rel=preconnect href=https://ct.captcha-delivery.com><p>Flour",
         "<title>403 Forbidden</title><h1>Forbidden</h1><p>You may not access this resource.",
+        "<title>Insurance</title><p>We alert you to suspicious activity.",
         "<title>Please wait</title><p>We are down for maintenance.",
     ],
 )

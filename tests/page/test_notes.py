@@ -66,6 +66,10 @@ NOTED = {
     "soft_404": [
         "<title>404 Not Found</title><h1>Not Found</h1><p>The URL is not on this server.",
         "<title>Error 404</title>",
+        framed_by_site("Mill", "<div class=big>404</div><p>You look lost."),
+        framed_by_site(
+            "Mill", "<h1>Oh</h1><p>Sorry, that page was not found. If you typed it, check."
+        ),
         framed_by_site("Mill", "<h1>404</h1><p>Try the search."),
         framed_by_site("Mill", "<h1>404<br>Page not found</h1>"),
         framed_by_site("Mill", "<header><h1>Nothing Found</h1></header>"),
@@ -90,6 +94,7 @@ NOTED = {
         f"<title>Test Page for the Nginx HTTP Server on Fedora</title>{STORY * 2}",
         f"<title>Apache Tomcat/9.0.65</title>{STORY * 2}",
         "<h1>It works!</h1>",
+        "<h1>mill.example</h1><p>is for sale!",
         "<title>IIS Windows Server</title><a href=/x><img src=iisstart.png></a>",
         "<title>Account Suspended</title><p>Contact your hosting provider.",
         "<title>Neu</title><p>Hier entsteht eine neue Internetpräsenz.",
@@ -126,6 +131,7 @@ REAL = [
     framed_by_site("Rye", "<h1>Rye</h1><p>£3 a bag.<p hidden>Page not found"),
     framed_by_site("Rye", f"<h1>Rye</h1>{STORY}<h2>This video is no longer available</h2>"),
     framed_by_site("Stock", "<h1>Stock</h1><table><tr><td>Rye<td>404</table>"),
+    framed_by_site("Rye", "<h1>Rye</h1><p>Note: this product is no longer available in bulk."),
     framed_by_site("Search", "<h1>Search</h1><p>No results found."),
     framed_by_site("get()", "<h1>get()</h1><p>Returns null if the file does not exist."),
     framed_by_site("Boats for sale | boats.example", "<h1>Boats for sale on boats.example</h1>"),
@@ -207,6 +213,7 @@ def test_redirected_home(asked, final, noted):
         ("<a href=/sso>Use your company's account</a>", "/minutes", "/login?next=/minutes", True),
         (PASSWORD, "/minutes", "/minutes", False),
         (PASSWORD, "http://mill.example/door", "/door/", False),
+        ("<h1>Auth</h1><p>How the mill's doors know who may come through.", "/a", "/auth", False),
         (PASSWORD, "/login", "/users/sign_in", False),
         (f"<header>{PASSWORD}</header><p>Closed today", "/old", "/new", False),
         (f"<div style='display: none'>{PASSWORD}</div><p>Closed today", "/old", "/new", False),

@@ -26,9 +26,12 @@ def is_not_found(outline: Outline) -> bool:
         if label.has("missing") and label.has("page", "code"):
             # Only with "page" is it more than the name of a status, which manuals explain.
             speaks = label.has("page") or not outline.is_long
-            speaks &= beyond <= _SLACK or label.has("polite") or _is_all_there_is(outline, place)
+            slack = _SLACK if place is None or place in outline.headings else _SLACK // 3
+            speaks &= beyond <= slack or label.has("polite") or _is_all_there_is(outline, place)
         else:
-            speaks = not beyond and not outline.is_long and outline.is_main(place)
+            # A bare 404 is often the page's first words in large type, and no heading.
+            leads = label.has("code") and place in (0, 1) and outline.size <= BRIEF
+            speaks = not beyond and not outline.is_long and (leads or outline.is_main(place))
         if speaks and _stands_for_page(outline, place, "missing"):
             return True
     return False
@@ -41,6 +44,9 @@ def is_parked(outline: Outline, source: str) -> bool:
     kinds = ("unused", "placeholder", "server")
     if not outline.wording.has(*kinds) or _has_headline(outline, "unused"):
         return False
+    name, rest, *_ = *outline.lines, "", ""
+    if outline.size <= BRIEF and _DOMAIN_NAME.fullmatch(name) and Wording(rest).is_only("unused"):
+        return True  # one sentence, with the name in larger type
     for label, place in outline.labels():
         if not label.has(*kinds) or (label.has("topic") and not label.has("placeholder")):
             continue
@@ -84,7 +90,10 @@ def is_sign_in(outline: Outline, redirect: Redirect) -> bool:
         return addressed or headed or (outline.size <= BRIEF and not other_heading)
     # The form may ask for the name first, offer other sites' accounts, or be drawn by a script.
     asks = outline.size <= _SIGN_IN_TEXT and outline.body.select_one(_NAME_FIELDS) is not None
-    return (addressed and outline.size <= BRIEF) or (asks and (headed or addressed))
+    if asks:
+        return headed or addressed
+    invites = outline.size <= BRIEF and (outline.size <= 40 or outline.wording.has("sign_in"))
+    return addressed and invites
 
 
 def _has_headline(outline: Outline, *kinds: str) -> bool:
@@ -106,7 +115,7 @@ def _stands_for_page(outline: Outline, place: int | None, *kinds: str) -> bool:
     if not outline.is_main(place):
         return outline.size <= 3 * BRIEF and sum(map(text_size, outline.lines[:place])) <= BRIEF / 3
     text = outline.text_under(place)
-    if text_size(text) <= BRIEF:
+    if text_size(text) <= BRIEF or (len(outline.lines) <= 3 and outline.size <= 1.5 * BRIEF):
         return True
     opening = Wording(text[: BRIEF // 2])
     return text_size(text) <= 3 * BRIEF and opening.has(*kinds) and opening.has("polite", "domain")

@@ -15,9 +15,12 @@ _REFUSING_STATUSES = frozenset({401, 403, 405, 406, 429, 503})
 # How much of the source is searched for a vendor's marks: under a wall's title, and under another.
 _WHOLE_WALL = 256 * 1024
 _START = 8192
+_PARSED = 64 * 1024  # of an error page, whose words come early
 _FEW_LINKS = 12
 _EXPLAINED = 1200  # characters of a wall that gives its reasons
 _SLACK = 12  # letters of a heading that no phrase accounts for, such as a site's name
+_REFUSALS = ("refusal", "barred")
+_WALL_WORDS = ("challenge", "waiting", *_REFUSALS)
 _WIDGETS = (
     "[class*=captcha i],[id*=captcha i],[src*=captcha i],[action*=captcha i],.cf-turnstile,"
     "[data-sitekey]"
@@ -49,7 +52,7 @@ def challenge_detail(status: int, header: Callable[[str], str | None], body: byt
     source = decode_page(body[:_WHOLE_WALL], header("content-type")).text
     if detail := _marked(source, kinds):
         return detail
-    document = parse_page(source, None, TextMode.NONE)
+    document = parse_page(source[:_PARSED], None, TextMode.NONE)
     element = title_element(document)
     outline = Outline(element.text if element else "", visible_body(document))
     worded = _worded(outline)
@@ -60,7 +63,7 @@ def bot_wall(outline: Outline, source: str) -> str | None:
     """Why a page that was served as a success is a challenge or a refusal."""
     if outline.is_long:
         return None
-    suspect = not outline.title or outline.wording.has("challenge", "refusal", "waiting")
+    suspect = not outline.title or outline.wording.has(*_WALL_WORDS)
     if suspect or outline.links <= _FEW_LINKS:
         detail = _marked(source[: _WHOLE_WALL if suspect else _START], ("challenge", "refusal"))
         if detail and all_text(outline.body, LONG) is not None:
@@ -92,7 +95,7 @@ def _asks_consent(outline: Outline) -> bool:
     buttons = islice(outline.body.select(_BUTTONS), 200)
     labels = (f"{each.attr('value') or ''} {each.text}"[:BRIEF] for each in buttons)
     return any(Wording(label).has("accept") for label in labels) and (
-        Wording(outline.body.text[: 10 * LONG]).has("cookies")
+        Wording(" ".join(islice(outline.body.stripped_strings, 500))[: 10 * LONG]).has("cookies")
     )
 
 
@@ -130,7 +133,7 @@ def _sensed(outline: Outline, source: str) -> str | None:
 
 def _worded(outline: Outline) -> str | None:
     """The kind of wall that a page's own words make it: a heading, and something to confirm it."""
-    if outline.size > _EXPLAINED or not outline.wording.has("challenge", "refusal", "waiting"):
+    if outline.size > _EXPLAINED or not outline.wording.has(*_WALL_WORDS):
         return None
     if outline.body.select_one(_FORM_FIELDS):
         return None  # a contact or sign-in form may test for robots too
@@ -146,14 +149,18 @@ def _worded(outline: Outline) -> str | None:
             instructs = widget or text.has("onward")
             if (brief and (plain or instructs)) or (plain and main and instructs):
                 return "challenge"
-        elif label.has("refusal") and (brief or label.beyond("refusal", "polite") <= _SLACK):
+        elif label.has(*_REFUSALS) and (brief or label.beyond(*_REFUSALS, "polite") <= _SLACK):
             if text.has("challenge"):
                 return "challenge"
             # An article with such a title goes on for longer before it mentions a firewall.
             reasons = text if brief else Wording(outline.text_under(place)[: BRIEF + 100])
-            if reasons.has("suspicion") and (brief or main):
+            if (reasons.has("suspicion") and (brief or main)) or (brief and label.has("barred")):
                 return "refusal"
-        elif label.is_only("waiting") and main and (text.has("challenge") or (brief and widget)):
+        elif (
+            label.is_only("waiting")
+            and main
+            and (text.has("challenge") or (brief and (widget or text.has("suspicion"))))
+        ):
             return "challenge"
     return None
 
