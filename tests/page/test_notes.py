@@ -214,6 +214,7 @@ def test_redirected_home(asked, final, noted):
         (PASSWORD, "/minutes", "/minutes", False),
         (PASSWORD, "http://mill.example/door", "/door/", False),
         ("<h1>Auth</h1><p>How the mill's doors know who may come through.", "/a", "/auth", False),
+        ("<title>Acceso al molino</title><input name=q><p>Por el puente.", "/a", "/b", False),
         (PASSWORD, "/login", "/users/sign_in", False),
         (f"<header>{PASSWORD}</header><p>Closed today", "/old", "/new", False),
         (f"<div style='display: none'>{PASSWORD}</div><p>Closed today", "/old", "/new", False),

@@ -20,16 +20,9 @@ from titlespider.page.tree import parse_page
 _SCRIPTS = 'script:not([type*="json" i],[type*="template" i])'
 # Only a title or <h1> with one of these casts doubt on a page that has prose.
 _TELLING = (
-    "missing",
-    "unused",
-    "placeholder",
-    "server",
-    "gate",
-    "sign_in",
-    "challenge",
-    "refusal",
+    "missing", "unused", "placeholder", "server", "gate", "sign_in", "challenge", "refusal",
     "barred",
-)
+)  # fmt: skip
 _BIG_SOURCE = 50_000  # characters; the walls that explain themselves at length are smaller
 _MAX_STUB_DELAY = 30  # seconds; a longer timer ends a session on a page that is meant to be read
 

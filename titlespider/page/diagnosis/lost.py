@@ -4,15 +4,17 @@ import re
 
 from titlespider.page.diagnosis.addresses import Redirect
 from titlespider.page.diagnosis.marks import Wording, vendor_in
-from titlespider.page.diagnosis.outline import BRIEF, FURNITURE, HIDDEN, Outline, text_size
+from titlespider.page.diagnosis.outline import BRIEF, FURNITURE, HIDDEN, SLACK, Outline, text_size
 
-_SLACK = 12  # letters of a heading that no phrase accounts for
 _SIGN_IN_TEXT = 600
 _PARKING_TEXT = 900
 _PARKING_SOURCE = 16 * 1024
 _DOMAIN_NAME = re.compile(r"(?<![\w.-])(?:[\w-]++\.)++[a-z]{2,}\b", re.ASCII | re.IGNORECASE)
 _VERSION = re.compile(r"/?\d+(?:\.\d+)+")
-_NAME_FIELDS = "input:is([type=email i],[type=text i],[type=tel i],:not([type]))"
+_NAME_FIELDS = (
+    "input:is([type=email i],[type=text i],[type=tel i],:not([type]))"
+    ":not([name=q],[name=s],[name*=search i],[name*=query i])"
+)
 
 
 def is_not_found(outline: Outline) -> bool:
@@ -26,7 +28,7 @@ def is_not_found(outline: Outline) -> bool:
         if label.has("missing") and label.has("page", "code"):
             # Only with "page" is it more than the name of a status, which manuals explain.
             speaks = label.has("page") or not outline.is_long
-            slack = _SLACK if place is None or place in outline.headings else _SLACK // 3
+            slack = SLACK if place is None or place in outline.headings else SLACK // 3
             speaks &= beyond <= slack or label.has("polite") or _is_all_there_is(outline, place)
         else:
             # A bare 404 is often the page's first words in large type, and no heading.
@@ -55,16 +57,15 @@ def is_parked(outline: Outline, source: str) -> bool:
             # Some of these explain themselves at length, and a title that has one is enough.
             if outline.size <= BRIEF or (place is None and not unnamed.beyond(*kinds)):
                 return True
-            speaks = unnamed.beyond(*kinds, "polite") <= _SLACK
+            speaks = unnamed.beyond(*kinds, "polite") <= SLACK
         elif label.has("server"):
             versioned = place is None and _VERSION.search(label.text)
             if unnamed.is_only("server") and (versioned or _is_all_there_is(outline, place, 80)):
                 return True
             continue
         elif label.has("domain"):
-            speaks = unnamed.beyond("domain", "unused") <= _SLACK or _is_all_there_is(
-                outline, place
-            )
+            plain = unnamed.beyond("domain", "unused") <= SLACK
+            speaks = plain or _is_all_there_is(outline, place)
         else:
             speaks = bool(_DOMAIN_NAME.search(label.text)) and unnamed.is_only("unused")
         if speaks and _stands_for_page(outline, place, *kinds):
@@ -78,22 +79,25 @@ def is_sign_in(outline: Outline, redirect: Redirect) -> bool:
         return False
     addressed = redirect.leads_to("sign_in")
     headed = outline.wording.has("sign_in") and any(
-        label.has("sign_in") and label.beyond("sign_in") <= 2 * _SLACK and outline.is_main(place)
+        label.has("sign_in") and label.beyond("sign_in") <= 2 * SLACK and outline.is_main(place)
         for label, place in outline.labels()
     )
     if outline.is_long and not (addressed or headed):
         return False
-    passwords = outline.body.select("input[type=password i]")
-    # Many sites have a sign-in box on every page.
-    if any(not field.closest(f"header,{HIDDEN},{FURNITURE}") for field in passwords[:8]):
+    if _has_own_field(outline, "input[type=password i]"):
         other_heading = "h1" in outline.headings.values() and outline.size > BRIEF / 2
         return addressed or headed or (outline.size <= BRIEF and not other_heading)
     # The form may ask for the name first, offer other sites' accounts, or be drawn by a script.
-    asks = outline.size <= _SIGN_IN_TEXT and outline.body.select_one(_NAME_FIELDS) is not None
-    if asks:
+    if outline.size <= _SIGN_IN_TEXT and _has_own_field(outline, _NAME_FIELDS):
         return headed or addressed
     invites = outline.size <= BRIEF and (outline.size <= 40 or outline.wording.has("sign_in"))
     return addressed and invites
+
+
+def _has_own_field(outline: Outline, selector: str) -> bool:
+    """Many sites have a box for signing in or for a newsletter around every page."""
+    fields = outline.body.select(selector)[:8]
+    return any(not field.closest(f"header,{HIDDEN},{FURNITURE}") for field in fields)
 
 
 def _has_headline(outline: Outline, *kinds: str) -> bool:

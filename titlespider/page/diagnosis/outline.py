@@ -12,6 +12,7 @@ from titlespider.page.diagnosis.marks import Wording
 # Characters of a page's own text.
 BRIEF = 300  # a notice of a sentence or two
 LONG = 2000  # a real page, unless its title or <h1> says otherwise
+SLACK = 12  # letters of a heading that no phrase accounts for, such as a site's name
 
 FURNITURE = (
     "nav,footer,aside,select,dialog,[role=navigation],[role=contentinfo],[role=dialog],"

@@ -6,7 +6,7 @@ from itertools import islice
 from titlespider.items import TextMode
 from titlespider.page.diagnosis.addresses import Redirect
 from titlespider.page.diagnosis.marks import Wording, table, vendor_in
-from titlespider.page.diagnosis.outline import BRIEF, LONG, Outline, all_text, text_size
+from titlespider.page.diagnosis.outline import BRIEF, LONG, SLACK, Outline, all_text, text_size
 from titlespider.page.encoding import decode_page
 from titlespider.page.metadata import title_element
 from titlespider.page.tree import parse_page, visible_body
@@ -18,7 +18,6 @@ _START = 8192
 _PARSED = 64 * 1024  # of an error page, whose words come early
 _FEW_LINKS = 12
 _EXPLAINED = 1200  # characters of a wall that gives its reasons
-_SLACK = 12  # letters of a heading that no phrase accounts for, such as a site's name
 _REFUSALS = ("refusal", "barred")
 _WALL_WORDS = ("challenge", "waiting", *_REFUSALS)
 _WIDGETS = (
@@ -145,11 +144,11 @@ def _worded(outline: Outline) -> str | None:
             continue
         main = outline.is_main(place)
         if label.has("challenge"):
-            plain = label.beyond("challenge", "waiting", "suspicion", "onward") <= _SLACK
+            plain = label.beyond("challenge", "waiting", "suspicion", "onward") <= SLACK
             instructs = widget or text.has("onward")
             if (brief and (plain or instructs)) or (plain and main and instructs):
                 return "challenge"
-        elif label.has(*_REFUSALS) and (brief or label.beyond(*_REFUSALS, "polite") <= _SLACK):
+        elif label.has(*_REFUSALS) and (brief or label.beyond(*_REFUSALS, "polite") <= SLACK):
             if text.has("challenge"):
                 return "challenge"
             # An article with such a title goes on for longer before it mentions a firewall.
