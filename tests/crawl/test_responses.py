@@ -102,9 +102,9 @@ CASES = {
     "robots refuses the target": ({"/robots.txt": reply("User-agent: *\nDisallow: /there", kind=None), "/": redirect("/there"), **TARGET}, {"outcome": "robots_denied"}),
     "robots for browsers": ({"/robots.txt": reply("User-agent: Mozilla\nAllow: /\n\nUser-agent: *\nDisallow: /")}, {"outcome": "robots_denied"}),
     "robots moved": ({"/robots.txt": redirect("/rules"), "/rules": reply("User-agent: *\nDisallow: /"), "/": reply(SMALL)}, {"outcome": "robots_denied"}),
-    "robots fails": ({"/robots.txt": reply("User-agent: *\nDisallow: /", 500), "/": reply(SMALL)}, WHOLE),
+    "robots fails": ({"/robots.txt": reply("User-agent: *\nDisallow: /", 500), "/": reply(SMALL)}, {"outcome": "http_error", "status": 500}),
     "robots cut short": ({"/robots.txt": reply("User-agent: *\nDisallow: /a\nDisallow: /", length=99), "/": reply(SMALL)}, WHOLE),
-    "robots hangs": ({"/robots.txt": silence, "/": reply(SMALL)}, WHOLE),
+    "robots hangs": ({"/robots.txt": silence, "/": reply(SMALL)}, {"outcome": "timeout"}),
     "robots loops": ({"/robots.txt": redirect("/robots.txt"), "/": reply(SMALL)}, WHOLE),
 }  # fmt: skip
 

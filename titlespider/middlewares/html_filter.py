@@ -18,7 +18,7 @@ from titlespider.crawl.rows import served
 from titlespider.crawl.visit import VISIT, content_type_of
 from titlespider.downloads.transfer import JUDGE, Verdict
 from titlespider.items import Outcome, TextMode
-from titlespider.options import Options
+from titlespider.options import Options, Render
 from titlespider.page import Served, title_is_certain
 from titlespider.page.sniff import SNIFF_BYTES, may_be_html, why_not_html
 
@@ -43,7 +43,9 @@ class HtmlFilter(Component):
         self._options = Options.of(crawler).page
         # A cached page should be whole, to serve any later crawl.
         caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
-        self._title_is_enough = self._options.text is TextMode.NONE and not caching
+        needs_text = self._options.text is not TextMode.NONE and "text" in self._options.needed
+        renders = Options.of(crawler).render is not Render.NEVER
+        self._title_is_enough = not (needs_text or caching or renders)
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     def _on_headers(self, headers: Headers, request: Request) -> None:

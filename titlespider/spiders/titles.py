@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import AsyncIterator, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
@@ -22,9 +22,14 @@ from titlespider.errors import UserError
 from titlespider.items import Note, Outcome, Row, Validators
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects
-from titlespider.options import Options
+from titlespider.options import Options, Render
 from titlespider.page import Page, extract_page
 from titlespider.spiders.run import Run
+
+if TYPE_CHECKING:
+    from titlespider.render.renderer import Renderer
+
+_SCRIPTED = {Note.RENDERED, Note.NEEDS_JAVASCRIPT}
 
 
 class TitlesSpider(Spider):
@@ -34,6 +39,7 @@ class TitlesSpider(Spider):
     run: Run | None = None  # a worker has none
     columns: tuple[str, ...] = ()  # a table's own, for the header of a feed without rows
     _rows: Rows
+    _renderer: "Renderer | None" = None
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -48,6 +54,10 @@ class TitlesSpider(Spider):
         options = configure.check_and_fit(crawler.settings, kwargs, besides=theirs)
         spider = super().from_crawler(crawler, *args, **kwargs)
         spider.options, spider._rows = options, Rows(options)
+        if options.render is not Render.NEVER:
+            from titlespider.render.renderer import Renderer  # a plain crawl does not pay for it
+
+            spider._renderer = Renderer(crawler, options)
         if frontier is None:
             spider.run = Run(crawler, spider, options, kwargs)
             frontier = spider.run.frontier
@@ -101,10 +111,13 @@ class TitlesSpider(Spider):
         page = await self._extract(visit, response)
         if page.refresh and (onward := self._refresh(request, response, *page.refresh)):
             return onward
+        if self._renderer:
+            page = await self._renderer.read(visit, response, page)
         if TRUNCATED in response.flags:
             visit.notes.append(Note.TRUNCATED)
         row = self._rows.of_page(visit, page)
-        if self.options.db:
+        # A 304 for a shell would not prove that what its scripts show is unchanged.
+        if self.options.db and not (self._renderer and _SCRIPTED.intersection(page.notes)):
             etag, modified = header(response, "ETag"), header(response, "Last-Modified")
             row.validators = Validators(response.url, etag, modified)
         return row
