@@ -52,6 +52,7 @@ def test_stated_date(value, day):
         ("en", "March 5, 2024 - March 9, 2024", None),
         ("en", "Version 3.11.22", None),
         ("en", "© 2024", None),
+        ("en", "28 January 1975", None),
     ],
 )
 def test_shown_date(lang, shown, day):

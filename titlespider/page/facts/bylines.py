@@ -16,6 +16,7 @@ _OTHER_ROLE = re.compile(rf"\b(?:{any_of(vocabulary.OTHER_ROLES)})", re.IGNORECA
 _JOINER = re.compile(rf",? ?(?:{any_of(vocabulary.AND)}|,)")
 _MAX_LINE = 200
 _MAX_LABEL = 25
+_MAX_WORDS = 12  # of a byline that has no label
 
 
 class Sign(Enum):
@@ -39,6 +40,8 @@ def read_bylines(runs: list[Run], regions: Regions) -> Iterator[Byline]:
         before = runs[n - 1].text if n else ""
         if label := find_label(run.text):
             sign, names = Sign.LABEL, _after_label(label, before, runs[n:], regions)
+        elif run.text.count(" ") > _MAX_WORDS:
+            continue
         elif regions.is_authors(run.element):
             sure = regions.is_authors(run.element, 2 if run.element.tag == "a" else 1)
             sign, names = Sign.MARK, _names(run.text, sure, runs[n + 1 :])

@@ -31,6 +31,7 @@ _OTHER_MARK = re.compile(any_of(vocabulary.OTHER_DATE_MARKS))
 _RANGE = re.compile(r"\s?(?:[-–—]|to|bis)\s?")
 _PROSE = re.compile(r"\b[^\W\dA-Z]{3,}\b")
 _BREAK = re.compile(r"\)?\s?[-–—|]\s")
+_FIRST_YEAR = 1991
 _MAX_LINE = 120
 _MAX_LABEL = 40
 
@@ -80,7 +81,8 @@ def _mentions(run: Run, month_first: bool | None) -> list[Mention]:
     if not mentions and run.element.tag == "time":  # which may read "yesterday"
         day = stated_date(run.element.attr("datetime") or "", None)
         return [Mention(day, len(run.text), len(run.text))] if day else []
-    return mentions
+    # A date from before the web is one that the page is about, such as a birthday.
+    return [mention for mention in mentions if mention.day.year >= _FIRST_YEAR]
 
 
 def _kind(lead: str, element: Element) -> Kind:

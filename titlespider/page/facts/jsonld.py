@@ -61,6 +61,7 @@ class Graph:
                 value = as_list(value.get("@graph")) + as_list(main)
             if isinstance(value, list):
                 pending += value[: _MAX_THINGS - len(pending)]
+        self._typed = [(kind, thing) for thing in self.things for kind in _types(thing)]
         self._by_id: dict[str, Thing] = {}
         for thing in self.things:
             if isinstance(key := thing.get("@id"), str) and len(thing) > 1:
@@ -68,7 +69,8 @@ class Graph:
 
     def of_type(self, *endings: str) -> list[Thing]:
         """The things with a type that ends in one of these, which are in lower case."""
-        return [thing for thing in self.things if has_type(thing, *endings)]
+        things = {id(thing): thing for kind, thing in self._typed if kind.endswith(endings)}
+        return list(things.values())
 
     def values(self, thing: Thing, key: str) -> Iterator[Any]:
         """Each value of a property, with a reference replaced by the thing that it names."""
@@ -88,12 +90,16 @@ class Graph:
 
 
 def has_type(thing: Thing, *endings: str) -> bool:
-    kinds = as_list(thing.get("@type"))[:_MAX_TYPES]
-    return any(isinstance(kind, str) and kind.lower().endswith(endings) for kind in kinds)
+    return any(kind.endswith(endings) for kind in _types(thing))
 
 
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _types(thing: Thing) -> list[str]:
+    kinds = as_list(thing.get("@type"))[:_MAX_TYPES]
+    return [kind[-40:].lower() for kind in kinds if isinstance(kind, str)]
 
 
 def _decode(source: str) -> Any:

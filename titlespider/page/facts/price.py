@@ -70,6 +70,8 @@ def _things(graph: Graph, thing: Thing, key: str) -> list[Thing]:
 
 
 def _from_metas(markup: Markup) -> Iterator[Price | None]:
+    if markup.works and not markup.is_product:  # the price of reading an article
+        return
     for prefix in ("product:sale_price", "product:price", "og:price"):
         amount, currency = (markup.meta(f"{prefix}:{part}") for part in ("amount", "currency"))
         yield _price(next(amount, None), next(currency, None))

@@ -42,6 +42,7 @@ class Dates:
     def modified(self) -> date | None:
         return (
             self._stated("dateModified", vocabulary.MODIFIED_METAS)
+            or _first(self._close, Kind.MODIFIED)
             or _first(self._near, Kind.MODIFIED)
             or _only_one(self._marked, Kind.MODIFIED)
             or _only_one(self._far, Kind.MODIFIED)

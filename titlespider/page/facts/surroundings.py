@@ -12,7 +12,7 @@ from titlespider.page.facts.regions import Regions
 from titlespider.page.facts.runs import Run, is_teaser, read_runs, runs_inside
 
 # Distances from the headline, in runs.
-_CLOSE, _NEAR, _FAR = 18, 60, 250
+_CLOSE, _NEAR, _FAR = 18, 60, 200
 _BEFORE = 12
 _MAX_MARKED = 20
 
@@ -42,7 +42,10 @@ class Surroundings:
 
     @cached_property
     def near(self) -> list[list[Run]]:
-        return [self._after(_NEAR), self._before(_BEFORE)] if self._heading else []
+        """The runs beyond the close ones, and a few of those, which may hold a label."""
+        if not self._heading:
+            return []
+        return [self._after(_NEAR)[_CLOSE - 2 :], self._before(_BEFORE)[: 2 - _CLOSE // 3]]
 
     @cached_property
     def far(self) -> list[Run]:
