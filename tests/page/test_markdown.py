@@ -61,7 +61,19 @@ def test_inline_markup(html, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["high_water_mark", "2 * 3 ~ 6", "As shown.[3] [-a [-b]]", r"C:\tides", "$5 or $6"]
+    "text",
+    [
+        "high_water_mark",
+        "_private_name",
+        "0.72 lbs",
+        "--merge",
+        "#2 takes ~5 s",
+        "$$-$$",
+        "2 * 3 ~ 6",
+        "As shown.[3] [-a [-b]]",
+        r"C:\tides",
+        "$5 or $6",
+    ],
 )
 def test_no_needless_escapes(text):
     assert markdown(text) == text
@@ -107,12 +119,18 @@ def test_tex_is_written_as_it_stands(html, expected):
         "<table><tr><td><pre>1\n2</pre><td><pre>low = 3\nhigh = 9</pre></table>",
         "<table><tr><td class=blob-num>1<td>low = 3</td> <tr><td class=blob-num><td>high = 9",
         "<table><tr><td class=gutter><div>1</div><td><div>low = 3</div><div>high = 9</div>",
+        "<pre><div><span>1</span><div>low = 3</div></div><div><span>2</span><div>high = 9",
         "<pre><button>Run</button><code>low = 3\nhigh = 9</code></pre>",
         "<div><span class=copy-btn>Copy code</span></div> <div><pre>low = 3\nhigh = 9</pre></div>",
     ],
 )
 def test_code_has_its_lines_and_nothing_else(html):
     assert markdown(html) == CODE
+
+
+def test_numbers_that_are_code_stay():
+    html = "<pre><span class=m>1</span>\n<span class=m>2</span></pre>"
+    assert markdown(html) == "```\n1\n2\n```"
 
 
 def test_code_keeps_its_indents_and_blank_lines():
@@ -126,6 +144,7 @@ def test_code_keeps_its_indents_and_blank_lines():
         ("<pre><code class='hljs lang-js'>", "js"),
         ("<pre class='brush: java; gutter: false'>", "java"),
         ("<pre class='sourceCode r'>", "r"),
+        ("<pre class='rust example'>", "rust"),
         ("<pre data-lang=Go>", "go"),
         ("<div class='highlight-python3 notranslate'><div class=highlight><pre>", "python3"),
         ("<div class='highlight highlight-source-shell'><pre>", "shell"),
@@ -193,7 +212,6 @@ def test_a_table_is_never_much_longer_than_its_html(rows):
 
 
 def test_main_text_has_only_the_images_among_it():
-    html = (
-        f"<img alt=Logo><article><p>{PROSE}</p><img alt=Chart><p>{PROSE}</article><img alt=Badge>"
-    )
+    images = "<img alt=Chart><a href=#top><img alt=Top></a>"
+    html = f"<img alt=Logo><article><p>{PROSE}</p>{images}<p>{PROSE}</article><img alt=Badge>"
     assert markdown(html, select=None) == f"{PROSE}\n\nChart\n\n{PROSE}"

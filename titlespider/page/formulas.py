@@ -16,7 +16,7 @@ _WRAPPERS = ".katex,mjx-container,.mwe-math-element,.MathJax,.MathJax_CHTML,.Mat
 _DRAWING = re.compile(r"\bMathJax(_\w+)?\b")
 _TEX_ANNOTATION = 'annotation[encoding$="tex" i]'
 _TEX_SIGN = re.compile(r"[\\^_]")
-_TEX_COMMENT = re.compile(r"(?<!\\)%[^\n]*+\n")
+_TEX_COMMENT = re.compile(r"(?<!\\)%.*")
 _TEX_STYLE = re.compile(r"\{\\(?:display|text)style (.*)\}")
 
 # What stands before each part of a MathML element.
@@ -39,6 +39,8 @@ def find_formulas(document: Document) -> list[Element]:
 
 def write_formulas(formulas: list[Element]) -> None:
     """Rewrite what `find_formulas` found, while its annotations are still there."""
+    if not formulas:
+        return
     wrappers = [formula.closest(_WRAPPERS) for formula in formulas]
     formula_counts = Counter(wrappers)
     for formula, wrapper in zip(formulas, wrappers, strict=True):
@@ -74,7 +76,9 @@ def _is_digit_beside(math: Element, side: Side, end: int) -> bool:
 
 
 def _tex(source: str, displayed: bool) -> Element:
-    source = " ".join(_TEX_COMMENT.sub(" ", source).split())
+    # On one line, a comment would swallow what followed it.
+    lines, _, last_line = source.rpartition("\n")
+    source = " ".join(f"{_TEX_COMMENT.sub('', lines)} {last_line}".split())
     if styled := _TEX_STYLE.fullmatch(source):
         source = styled[1].strip()
     dollars = "$$" if displayed else "$"

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 from typing import Literal
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node, Text, TreeWalker
 
 Side = Literal["previous_sibling", "next_sibling"]
 
@@ -17,8 +17,10 @@ def texts_beside(node: Node, side: Side, boundaries: Container[str]) -> Iterator
         if beside is None:
             beside = node.parent
         else:
-            while type(beside) is Element and beside.tag not in boundaries and len(beside):
-                beside = beside[0 if side == "next_sibling" else -1]
+            walker = TreeWalker(beside)
+            step_in = walker.first_child if side == "next_sibling" else walker.last_child
+            while type(beside) is Element and beside.tag not in boundaries and (inner := step_in()):
+                beside = inner
         if beside is None or (type(beside) is Element and beside.tag in boundaries):
             return
         if type(beside) is Text and (text := beside.data):

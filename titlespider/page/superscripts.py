@@ -18,7 +18,8 @@ _QUANTITY = re.compile(r"[-+−–(]?[.,]?\d|[-+−–]\w|[^\W\d] ?[-+−–*/=\
 _ONE_TERM = re.compile(r"[-+−–]?[\w.,]+|\(.*\)")
 _NUMBER_END = re.compile(r"\d[.,]?\Z")
 _NUMBER_START = re.compile(r"[.,]?\d")
-_PRICE_BEFORE_CENTS = re.compile(r"[$€£] ?[\d,.]+[.,]$")
+_PRICE = re.compile(r"[$£] ?[\d,]+\.?\Z|€ ?[\d,.]+[.,]\Z")
+_CENTS = re.compile(r"([.,]?)\d\d")
 _SLASHES = ("/", "⁄", "∕")
 # How many texts and characters are looked at, which bounds the work on any page.
 _TEXTS = 32
@@ -51,8 +52,9 @@ def _marks(script: Element, text: str, before: str, after: str) -> tuple[str, st
     if script.tag == "sup":
         if after.startswith(_SLASHES) and (after[1:].strip() == "" or after[0] != "/"):
             return " ", ""  # the top of the fraction in 2 1/2
-        if _PRICE_BEFORE_CENTS.search(before) and len(text) == 2 and text.isdigit():
-            return "", ""
+        cents = _CENTS.fullmatch(text)
+        if cents and (cents[1] or _PRICE.search(before)) and not _is_link(script):
+            return "." if before[-1].isdigit() and not cents[1] else "", ""
         if not before[-1].isdigit() or _is_link(script):
             return "[", "]"  # a footnote
     mark = "^" if script.tag == "sup" else "_"

@@ -20,6 +20,7 @@ _SUSPECT = re.compile(
     r"[\x00-\x1f\x7f-\xa0\xad\u1680\u2000-\u200f\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
     r"\ud800-\udfff]"
 )
+_MOST_PASSES = 8  # For more kinds of suspect than this, a regex is quicker than a pass for each.
 
 
 def clean_fields(fields: MutableMapping[str, Any], mode: TextMode) -> None:
@@ -42,25 +43,38 @@ def clean_line(text: str) -> str:
 
 def clean_text(text: str) -> str:
     """Clean each line, and drop the blank ones."""
-    # Few characters are not plain, and searching those alone is much quicker.
-    unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
-    found = set(_SUSPECT.findall(unusual.decode("utf-8", "surrogatepass")))
-    if len(found) > 8:
-        return "\n".join(filter(None, map(clean_line, text.split("\n"))))
-    for character in found.difference(_INVISIBLE):
-        text = text.replace(character, "" if _UNWANTED.match(character) else " ")
-    lines = list(filter(None, map(str.strip, filter(None, text.split("\n")))))
-    if not found.isdisjoint(_INVISIBLE):
-        lines = [line for line in lines if line.strip(_INVISIBLE)]
-    text = "\n".join(lines)
-    while len(closer := text.replace("  ", " ")) < len(text):  # far quicker than a regex
-        text = closer
-    return text
+    suspects = _suspects(text)
+    text = _replace(text, suspects)
+    lines = filter(None, map(str.strip, filter(None, text.split("\n"))))
+    if not suspects.isdisjoint(_INVISIBLE):
+        lines = filter(lambda line: line.strip(_INVISIBLE), lines)
+    return _single_spaces("\n".join(lines))
 
 
 def clean_characters(text: str) -> str:
     """Drop the unwanted characters, and make every space but a tab or a newline a plain one."""
-    return _ODD_SPACE.sub(" ", _UNWANTED.sub("", text))
+    return _replace(text, _suspects(text) - {"\t"})
+
+
+def _suspects(text: str) -> set[str]:
+    # Few characters are not plain, and searching those alone is much quicker.
+    unusual = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN)
+    return set(_SUSPECT.findall(unusual.decode("utf-8", "surrogatepass")))
+
+
+def _replace(text: str, suspects: set[str]) -> str:
+    if len(suspects) > _MOST_PASSES:
+        text = _ODD_SPACE.sub(" ", _UNWANTED.sub("", text))
+        return text.replace("\t", " ") if "\t" in suspects else text
+    for character in suspects.difference(_INVISIBLE):
+        text = text.replace(character, "" if _UNWANTED.match(character) else " ")
+    return text
+
+
+def _single_spaces(text: str) -> str:
+    while len(closer := text.replace("  ", " ")) < len(text):  # far quicker than a regex
+        text = closer
+    return text
 
 
 def clean_markdown(text: str) -> str:
@@ -76,7 +90,7 @@ def clean_markdown(text: str) -> str:
         elif mark:
             lines.append(line.rstrip())
             fence = mark[1]
-        elif words := clean_line(line):
+        elif words := line and clean_line(line):
             indent = line[: len(line) - len(line.lstrip())]
             lines.append(indent + words + "  " * line.endswith("  "))
         elif lines and lines[-1]:

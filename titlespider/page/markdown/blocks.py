@@ -33,7 +33,7 @@ def mark_admonitions(root: Element) -> None:
         if box.closest("blockquote") or box.find("h1"):
             continue
         box.tag = "blockquote"
-        label = _first_text(box)
+        label = first_text(box)
         holder = label and label.parent
         if isinstance(holder, Element) and holder != box and label and holder.tag not in HEADINGS:
             is_title = holder.matches(_TITLE) and label.next_sibling is None
@@ -66,7 +66,7 @@ def holds_blocks(element: Element) -> bool:
 
 def wrap_first_line(element: Element, tag: str) -> Element | None:
     """Put the first line of an element into a new one, since inline marks cannot span blocks."""
-    text = _first_text(element)
+    text = first_text(element)
     if text is None or not isinstance(parent := text.parent, Element) or parent.closest("pre"):
         return None
     line: Element | None = None
@@ -79,6 +79,6 @@ def wrap_first_line(element: Element, tag: str) -> Element | None:
     return line.wrap_children(Element(tag)) if line else text.wrap(Element(tag))
 
 
-def _first_text(element: Element) -> Text | None:
+def first_text(element: Element) -> Text | None:
     nodes = islice(element.descendants, _NODES_BEFORE_TEXT)
     return next((node for node in nodes if isinstance(node, Text) and node.data.strip()), None)

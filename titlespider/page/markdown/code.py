@@ -3,32 +3,19 @@
 import re
 from itertools import islice
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Text
 
+from titlespider.page.markdown.language import languages
 from titlespider.page.text import BLOCKS, PREFORMATTED, ends_line, spell_out_breaks
 
 _GUTTERS = (
     ".ln,.lnt,.gutter,.blob-num,.crayon-nums,.hljs-ln-numbers,[class*=lineno i],"
     "[class*=line-num i],[class*=linenum i],[class*=line_num i],[class*=-gutter]"
 )
-_NUMBERS = re.compile(r"[\d\s.:|]*")
+_NUMBERS = re.compile(r"[\d\s.:|]*+")
 _LINES = ".line,.code-line,.token-line,.cm-line,.ec-line,[data-line]"
 _BUTTONS = "button,[role=button],[class*=copy i]"
-_COPY = re.compile(r"\s*(copy( code| to clipboard)?|copied!?|\s)+", re.IGNORECASE)
-
-_NAME = r"([a-z][\w+#-]{0,24})(?![^\s;])"
-# How highlighters name the language in a class. Of these, the first that matches counts.
-_LANGUAGE_CLASSES = (
-    re.compile(rf"(?:(?<!\S)language-|highlight-(?:source-|lang-)?|(?<!\S)brush: ?){_NAME}"),
-    re.compile(
-        rf"(?<!\S)(?:lang[-:]|src-|(?:sourcecode|highlight|hljs|code) (?!hljs|lang)){_NAME}"
-    ),
-)
-_NO_LANGUAGE = re.compile(
-    r"default|none|text|plain(text)?|undefined|auto|notranslate|(en|de|fr|es|ja|zh)(-\w+)?"
-    r"|.*(code|highlight|wrap|container|block|line|copy|relative).*"
-)
-_WRAPPERS = 4
+_COPY_LABELS = ("copy", "copy code", "copy to clipboard", "copied", "copied!")
 
 
 def fix_code(root: Element) -> None:
@@ -45,9 +32,9 @@ def fix_code(root: Element) -> None:
     for block in blocks:
         _remove_tools(block)
     spell_out_breaks(blocks)
-    for block in blocks:
-        if block.tag == "pre":
-            _write_code(block)
+    for block, language in zip(blocks, languages(blocks), strict=True):
+        if block.tag == "pre":  # else it was too big to be code
+            _write_code(block, language)
 
 
 def _tables_with_gutters(root: Element) -> list[Element]:
@@ -84,12 +71,12 @@ def _remove_gutter_column(table: Element) -> None:
 
 
 def _is_numbers(element: Element) -> bool:
-    return all(map(_NUMBERS.fullmatch, element.strings))
+    return _NUMBERS.fullmatch(element.text) is not None
 
 
 def _remove_tools(block: Element) -> None:
     """Line numbers and buttons go, as does a copy button beside the block or its wrapper."""
-    for gutter in block.select(_GUTTERS):
+    for gutter in block.select(_GUTTERS) or _unnamed_gutter(block):
         if not gutter.matches("code,.line") and _is_numbers(gutter):
             gutter.extract()
     for button in block.select(_BUTTONS):
@@ -102,36 +89,28 @@ def _remove_tools(block: Element) -> None:
                     near.clear()
 
 
+def _unnamed_gutter(block: Element) -> list[Element]:
+    """The numbers from 1 up, if each stands in an element before a line of its own."""
+    if next(block.stripped_strings, None) != "1":
+        return []
+    numbers = [
+        before
+        for line in block.select(":first-child + div")
+        if isinstance(before := line.previous_sibling, Element) and before.tag == "span"
+    ]
+    is_count = all(each.text.strip() in (str(n), "") for n, each in enumerate(numbers, 1))
+    return numbers if is_count else []
+
+
 def _says_copy(element: Element) -> bool:
-    return all(map(_COPY.fullmatch, element.strings))
+    return all(text.lower() in _COPY_LABELS for text in element.stripped_strings)
 
 
-def _write_code(block: Element) -> None:
+def _write_code(block: Element, language: str) -> None:
     # Some highlighters leave it to a stylesheet to put each <span> on a line of its own.
     lines = set(block.select(_LINES))
     for line in lines:
         if line.next_sibling in lines and not ends_line(line):
             line.insert_after(Text("\n"))
-    language = _language(block)
     block.text = block.text.lstrip("\n").rstrip()
     block.attrs["class"] = language and f"language-{language}"
-
-
-def _language(block: Element) -> str:
-    holders: list[Node | None] = [block.find("code"), block, *islice(block.ancestors, _WRAPPERS)]
-    for number, holder in enumerate(holders):
-        if not isinstance(holder, Element) or holder.tag in ("body", "html"):
-            continue
-        classes = (holder.attr("class") or "")[:400].lower()
-        named = holder.attr("data-language") or holder.attr("data-lang") or ""
-        # Further out, the looser patterns would match the classes of a layout.
-        patterns = (
-            _LANGUAGE_CLASSES if number < 2 or holder.tag == "figure" else _LANGUAGE_CLASSES[:1]
-        )
-        names = [name for pattern in patterns for name in pattern.findall(classes)]
-        if re.fullmatch(_NAME, named := named[:40].lower()):
-            names.insert(0, named)
-        for name in names:
-            if not _NO_LANGUAGE.fullmatch(name):
-                return str(name)
-    return ""

@@ -18,11 +18,20 @@ _TEX_IN_TEXT = re.compile(
     r"|(?<![\w$])\$(?! )(?P<single>[^$]{1,2000}+)(?<! )\$(?![\w$])"
 )
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
-_ALGEBRA = re.compile(r"(?!.*[A-Za-z]{3})[\w\s=+<>^(){},./|'-]+")
+_ALGEBRA = re.compile(r"(?!.*[A-Za-z]{3})(?=[-(|]*\w)[\w\s=+<>^(){},./|'-]+")
 # What would be a tag, a link or code to a reader that knows no TeX. A space there changes nothing.
 _MARKUP_IN_TEX = re.compile(r"<(?=[^\s\\])|\](?=[(:])")
 
 _CODE = r"(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+`++"
+_LETTER = r"[^\W_]"
+_NEEDLESS = (
+    rf"(?<={_LETTER})(?:\\_)++(?={_LETTER})",  # high_water
+    rf"(?<![\w\\])(?:\\_)++(?={_LETTER}(?:{_LETTER}|(?:\\_)++{_LETTER})*+(?!\\))",  # _private
+    r"(?<=\w )\\[*_~](?= )",  # 2 * 3
+    rf"(?<!\S)\\~(?=/|{_LETTER})",  # ~5, which has nothing to end it
+    rf"\\\\(?={_LETTER})",  # C:\dir
+    rf"\\[.+#-](?=-?{_LETTER})",  # 0.5, +1, #2 or --all, at the start of a line
+)
 _TOKEN = re.compile(
     rf"(?=[\\`\[\]<\x01\n])(?:{_CODE}"
     r"|\x01(?P<tex>[^\x01\x02]*+)\x02"
@@ -31,10 +40,7 @@ _TOKEN = re.compile(
     r"|(?P<link_end>\]\((?:\\.|[^\s\\`\[\]()]|\([^\s()]*+\))*+)"
     # Brackets are no link unless a target follows, and no task, footnote or alert.
     r"|\\(?P<bracket>\[(?![ xX]\\\]|[!^])|\](?![(:]))"
-    # Underscores inside a word, a sign between spaces, and a backslash that escapes nothing.
-    r"|(?<=[^\W_])(?P<underscores>(?:\\_)++)(?=[^\W_])"
-    r"|(?<=\w )\\(?P<sign>[*_~])(?= )"
-    r"|\\(?P<backslash>\\)(?=[^\W_])"
+    rf"|(?P<needless>{'|'.join(_NEEDLESS)})"
     r"|\\."
     r"|(?P<before_mark><)(?=[\x03\x04])"
     # A line of bars and dashes would make a table of the line above it.
@@ -50,10 +56,11 @@ def protect_tex(root: Element) -> None:
         if not formula.closest("code,kbd,samp,tt"):
             text = formula.text
             formula.text = _protected(text.strip("$"), text.startswith("$$"))
-    if not _TEX_IN_TEXT.search(root.text):
+    text = root.text
+    if not any(sign in text for sign in ("\\", "$$", "_{", "^{")):
         return
     for node in root.descendants:
-        if type(node) is Text and _TEX_IN_TEXT.search(node.data):
+        if type(node) is Text and ("\\" in node.data or "$" in node.data):
             parent = node.parent
             if parent and not parent.closest(f"pre,code,kbd,samp,tt,{FORMULA_TAG}"):
                 node.data = _TEX_IN_TEXT.sub(_protect_if_tex, node.data)
@@ -88,7 +95,7 @@ def fix_escapes(markdown: str) -> str:
                 return match["tex"]
             case "bracket" if not in_link:
                 return match["bracket"]
-            case "underscores" | "sign" | "backslash":
+            case "needless":
                 return match[0][1:].replace("\\_", "_")
             case "before_mark":
                 return "\\<"

@@ -5,6 +5,7 @@ from turbohtml import Element, Text
 from titlespider.page.formulas import FORMULA_TAG
 
 _FORMULA_IMAGE = "img.latex,img.math,img.tex,.math > img,.math > p > img"
+_TO_PICTURE = ",".join(f'[href*=".{kind}" i]' for kind in ("jpg", "jpeg", "png", "gif", "webp"))
 
 
 def write_alt_texts(root: Element, *, only_among_text: bool) -> None:
@@ -12,7 +13,7 @@ def write_alt_texts(root: Element, *, only_among_text: bool) -> None:
     images = [image for image in root.iter_elements("img") if (image.attr("alt") or "").strip()]
     if images and only_among_text:
         among_text = _among_text(root)
-        images = [image for image in images if image in among_text]
+        images = [image for image in images if image in among_text and not _is_button(image)]
     previous = None
     for image in images:
         alt = " ".join((image.attr("alt") or "").split())
@@ -40,6 +41,12 @@ def _among_text(root: Element) -> set[Element]:
                 waiting = []
             last = node
     return found.union(each for each in waiting if not last or each.parent == last.parent)
+
+
+def _is_button(image: Element) -> bool:
+    """An icon or a thumbnail that leads elsewhere, unlike a picture that leads to its full size."""
+    link = image.closest("a[href],button")
+    return bool(link and not link.matches(_TO_PICTURE) and not image.closest("td,th"))
 
 
 def _is_caption(image: Element, alt: str) -> bool:

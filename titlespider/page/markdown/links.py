@@ -1,6 +1,8 @@
 """Make links absolute, and unlink those that Markdown cannot hold or that lead nowhere."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from urllib.parse import quote
 
 from turbohtml import Element
@@ -17,7 +19,9 @@ _UNSAFE = re.compile(r"[\s<>`|\\]")
 
 
 def fix_links(root: Element, base: str) -> None:
-    base = base[:_LONGEST_URL]
+    base = base[:_LONGEST_URL].partition("#")[0]
+    # Resolving is slow, and a manual links to the same few pages again and again.
+    resolve = cache(lambda address: absolute(address, base) or address)
     for link in list(root.iter_elements("a")):
         href = clean_characters(link.attr("href") or "").strip()
         link.tag = "span"
@@ -26,15 +30,16 @@ def fix_links(root: Element, base: str) -> None:
         if holds_blocks(link):
             # A card's heading takes the link, or else its first line.
             if line := wrap_first_line(next(link.iter_elements(HEADINGS), link), "span"):
-                _link_to(line, href, base)
+                _link_to(line, href, resolve)
         elif "#" in href and link.text.strip() in _PERMALINK_SIGNS:
             link.clear()
         else:
-            _link_to(link, href, base)
+            _link_to(link, href, resolve)
 
 
-def _link_to(element: Element, href: str, base: str) -> None:
-    target = absolute(href, base) or href
+def _link_to(element: Element, href: str, resolve: Callable[[str], str]) -> None:
+    address, hash_sign, fragment = href.partition("#")
+    target = resolve(address) + hash_sign + fragment
     if len(target) > _LONGEST_URL or target.lower().startswith(_SCRIPT_SCHEMES):
         return
     element.tag = "a"

@@ -49,7 +49,7 @@ def _clean_texts(root: Element) -> bool:
             node.extract()
         if type(node) is not Text or not (words := node.data.strip(" \t\n")):
             continue
-        if not words.isprintable():
+        if not words.replace("\n", "").isprintable():
             node.data = clean_characters(node.data)
             if not clean_line(words):
                 continue

@@ -5,6 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
+from titlespider.page.markdown.blocks import first_text
 from titlespider.page.text import BLOCKS
 
 _Grid = list[dict[int, Element]]
@@ -50,7 +51,10 @@ def _holds_data(table: Element, rows: list[list[Element]], holds_tables: bool) -
     rows = [row for row in rows if row]
     if len(rows) < 2 or table.attr("role") in ("presentation", "none"):
         return False
-    if all(cell.tag == "th" for cell in rows[0][1:] or rows[0]) or rows[0][0].closest("thead"):
+    top, side = rows[0][1:] or rows[0], [row[0] for row in rows]
+    if top[0].closest("thead") or any(
+        {cell.tag for cell in each} == {"th"} for each in (top, side)
+    ):
         return not table.find("h1")
     return (
         not holds_tables
@@ -103,11 +107,10 @@ def _has_text(cell: Element) -> bool:
 
 def _write_grid(table: Element, grid: _Grid) -> None:
     """A merged cell is repeated in each of its places, so that every row can be read alone."""
-    table.clear()
-    item = table.closest("li,ul,ol")
-    if item and next(item.iter_elements(("li", "blockquote", "table"))) != table:
+    if (item := table.closest("li,ul,ol")) and first_text(item) != first_text(table):
         # Here turbohtml leaves no blank line above a table. This becomes one when it is cleaned.
         table.insert_before(Element("p", None, [Text("\xad")]))
+    table.clear()
     first = list(grid[0].values())
     if len(first) > 1 and first[0].tag == "th" and first[1].tag == "td" and _has_text(first[0]):
         # The headers are at the side, and Markdown needs some at the top.
