@@ -74,3 +74,12 @@ def test_markup_that_was_text_stays_text():
         markdown = read(page, "markdown")
         assert token_types(markdown) <= PLAIN_TOKENS, page
         assert words(READER.render(markdown)) == words(page), page
+
+
+def test_tex_never_lets_html_or_a_link_through():
+    rng = random.Random(14)
+    for _ in range(500):
+        before, tex, after = (random_text(rng) for _ in range(3))
+        page = rf"<p>{before}\(\pi {tex}\){after}<code>&lt;img src=x></code>"
+        unwanted = {"html_block", "html_inline", "link_open", "image"}
+        assert not token_types(read(page, "markdown")) & unwanted, page

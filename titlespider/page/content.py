@@ -21,8 +21,6 @@ def check_selection(select: str | None, drop: str | None) -> None:
     for name, selector in (("select", select), ("drop", drop)):
         if not selector:
             continue
-        if not isinstance(selector, str):
-            raise TypeError(f"{name} must be CSS in a str, not {type(selector).__name__}")
         try:
             Element("body").select(selector)
         except SelectorSyntaxError as error:

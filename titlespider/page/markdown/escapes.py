@@ -19,7 +19,7 @@ _TEX_IN_TEXT = re.compile(
 )
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]{2}|[_^]\{")
 _ALGEBRA = re.compile(r"(?!.*[A-Za-z]{3})(?=[-(|]*\w)[\w\s=+<>^(){},./|'-]+")
-# What would be a tag, a link or code to a reader that knows no TeX. A space there changes nothing.
+# What would be a tag or a link to a reader that knows no TeX. A space there changes nothing.
 _MARKUP_IN_TEX = re.compile(r"<(?=[^\s\\])|\](?=[(:])")
 
 _CODE = r"(?P<ticks>`++)(?:[^`]++|(?!(?P=ticks)(?!`))`++)*+`++"
@@ -47,7 +47,7 @@ _TOKEN = re.compile(
     r"|(?<=  )(?P<table_rule>\n[ >]*+)(?=[|:][ |:-]*+$))",
     re.MULTILINE,
 )
-_ESCAPE = re.compile(r"\\([^|`])")
+_ESCAPE = re.compile(r"\\([^|])")
 
 
 def protect_tex(root: Element) -> None:
@@ -77,7 +77,7 @@ def _protect_if_tex(match: re.Match[str]) -> str:
 
 def _protected(source: str, displayed: bool) -> str:
     dollars = "$$" if displayed else "$"
-    source = _MARKUP_IN_TEX.sub(r"\g<0> ", source)
+    source = _MARKUP_IN_TEX.sub(r"\g<0> ", source).replace("`", "‘")
     return f"{dollars}{_TEX_START}{source}{_TEX_END}{dollars}"
 
 
