@@ -1,7 +1,7 @@
 """Score and time `text=main` beside trafilatura: python -m benchmarks.main_text CORPUS...
 
 Needs `pip install trafilatura`. On pages that the model was trained on, its scores flatter it:
-`python -m training --folds 5` gives fair ones.
+`python -m training --folds 3` gives fair ones.
 """
 
 import argparse

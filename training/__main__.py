@@ -1,4 +1,4 @@
-"""Train the main-text model, or cross-validate it: python -m training CORPUS [--folds 5]
+"""Train the main-text model, or cross-validate it: python -m training CORPUS [--folds 3]
 
 CORPUS holds folders of pages, labelled either with `main_content` or with `with` and `without`.
 """
@@ -15,14 +15,18 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from benchmarks.corpus import Sample, load
 from titlespider import read_page
 from titlespider.page.main import network, prune
-from training.examples import make_examples, site_of
-from training.fit import Example, fit
-from training.scores import content_type, report
+from training.examples import Example, make_examples, site_of
+from training.fit import fit
+from training.scores import content_type, is_manual, report
 
 CREDIT = (
     "Trained on the development split of WCXB (Murrough Foley, 2026, CC BY 4.0, "
-    "github.com/Murrough-Foley/web-content-extraction-benchmark) and on part of trafilatura's "
-    "evaluation set (Adrien Barbaresi and contributors, Apache 2.0, github.com/adbar/trafilatura)."
+    "github.com/Murrough-Foley/web-content-extraction-benchmark), on part of trafilatura's "
+    "evaluation set (Adrien Barbaresi and contributors, Apache 2.0, github.com/adbar/trafilatura), "
+    "and on pages of three manuals in Debian 12: Python's (Python Software Foundation, PSF "
+    "licence), PostgreSQL's (PostgreSQL Global Development Group, PostgreSQL licence) and the "
+    "Debian Administrator's Handbook in Japanese (Raphaël Hertzog, Roland Mas and translators, "
+    "CC BY-SA 3.0)."
 )
 
 
@@ -57,10 +61,7 @@ def main() -> None:
 def cross_validate(samples: list[Sample], examples: list[Example], folds: int, seed: int) -> str:
     """Score `read_page` on every page, each time with a model that never saw the page's site."""
     results = []
-    for fold in range(folds):
-        sites = {
-            site for site in map(site_of, samples) if zlib.crc32(site.encode()) % folds == fold
-        }
+    for sites in split_sites(samples, folds):
         model = fit([each for each in examples if each.site not in sites], seed)
         with mock.patch.object(prune, "shipped_model", return_value=model):
             for sample in samples:
@@ -68,6 +69,16 @@ def cross_validate(samples: list[Sample], examples: list[Example], folds: int, s
                     page = read_page(sample.body, content_type(sample), text="main")
                     results.append((page.text or "", sample.label))
     return report(results)
+
+
+def split_sites(samples: list[Sample], folds: int) -> list[set[str]]:
+    """The sites of each fold. Manuals are few, so they are dealt out in turn and not by chance."""
+    manuals = sorted({site_of(sample) for sample in samples if is_manual(sample.label)})
+    split: list[set[str]] = [set() for _ in range(folds)]
+    for site in set(map(site_of, samples)):
+        number = manuals.index(site) if site in manuals else zlib.crc32(site.encode())
+        split[number % folds].add(site)
+    return split
 
 
 if __name__ == "__main__":

@@ -2,26 +2,37 @@
 
 import zlib
 from copy import copy
-from urllib.parse import urlsplit
+from dataclasses import dataclass
 
 import numpy as np
 
 from benchmarks.corpus import Sample
 from titlespider.items import TextMode
+from titlespider.lists.suffixes import public_suffixes
 from titlespider.page.encoding import decode_page
-from titlespider.page.main.blocks import Bools, Floats, Layout, split_blocks
-from titlespider.page.main.features import describe
+from titlespider.page.main.blocks import Bools, Floats, Layout, blocks_in, split_blocks
+from titlespider.page.main.content import COMMENTS
+from titlespider.page.main.features import Features, describe
 from titlespider.page.main.hints import Hints
 from titlespider.page.main.menus import content_layout
-from titlespider.page.main.prune import COMMENTS, blocks_in, cut
+from titlespider.page.main.prune import cut
 from titlespider.page.tree import parse_page, visible_body
-from training.fit import Example
 from training.labels import from_main_text, from_snippets
-from training.scores import content_type
+from training.scores import content_type, is_manual
 
 SNIPPET_WEIGHT = 0.17
 _PROSE_TYPES = ("article", "documentation")
-_SECOND_LEVELS = frozenset({"ac", "co", "com", "edu", "gov", "net", "org"})
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    site: str
+    features: Features
+    targets: Floats
+    importance: Floats
+    """What each block counts for in the loss."""
+    complete: bool
+    """Whether every block has a target."""
 
 
 def make_examples(sample: Sample) -> list[Example]:
@@ -50,7 +61,7 @@ def make_examples(sample: Sample) -> list[Example]:
         for bare in [False, True, True, True] if commented else [bool(random.integers(2))]:
             abridged = split_blocks(copy(body))
             kept = _abridge(is_main, random, bare) | comments
-            cut(abridged, kept)
+            cut(abridged, kept, kept)
             shorter = split_blocks(abridged.elements[0])
             # Where cutting has joined two blocks, the targets no longer fit.
             if shorter and len(shorter.lines) == kept.sum() > 1:
@@ -91,8 +102,8 @@ def _example(site: str, layout: Layout, hints: Hints, targets: Floats) -> Exampl
 
 
 def site_of(sample: Sample) -> str:
-    """The registered domain, near enough: a site's subdomains often share its templates."""
-    labels = (urlsplit(sample.label.get("url") or "").hostname or "").split(".")
-    return ".".join(
-        labels[-3:] if len(labels) > 2 and labels[-2] in _SECOND_LEVELS else labels[-2:]
-    )
+    """The registered domain, as subdomains often share their templates; or a manual's name."""
+    if is_manual(sample.label):
+        return str(sample.label["page_type"])
+    parts = public_suffixes()(sample.label.get("url") or "")
+    return parts.top_domain_under_public_suffix or f"{parts.subdomain}.{parts.domain}"

@@ -63,6 +63,6 @@ def test_text_past_the_limit_is_kept(monkeypatch):
 def test_words():
     words = Words.of(["mainNav  MAIN-nav", "", "12 €, 34 東京", "Éte ETÉ éte"])
     assert words.owners.tolist() == [0] * 5 + [2] * 6 + [3] * 3
-    assert words.sizes.tolist() == [4, 3, 4, 1, 3, 2, 1, 1, 2, 1, 1, 3, 3, 3]
+    assert words.sizes.tolist() == [4, 3, 4, 1, 3, 2, 1, 1, 2, 2, 2, 3, 3, 3]
     numbers = words.numbers.tolist()
     assert list(map(numbers.index, numbers)) == [0, 1, 0, 3, 1, 5, 6, 7, 5, 9, 10, 11, 12, 11]

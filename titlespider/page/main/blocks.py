@@ -4,8 +4,9 @@ A page has thousands of nodes, so the tree is read into arrays and never walked 
 """
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress, islice, repeat
+from itertools import compress, count, islice, repeat
 from operator import attrgetter
 from typing import Any
 
@@ -28,13 +29,18 @@ _SPAN = 2**20
 _KINDS = {Element: 1, Text: 2}
 _OTHER_TAGS = (
     "body a span b strong i em u s del small sup sub code font label button time cite q abbr "
-    "noscript tbody thead td th img input"
+    "noscript tbody thead td th img input math"
 )
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # The low bit of a tag's number tells a block. All other tags share the number 0.
 TAGS = {
     tag: zlib.crc32(tag.encode()) & ~1 | (tag in BLOCKS or tag == "body")
     for tag in (*BLOCKS, *_OTHER_TAGS.split())
 }
+
+
+def has_tag(tags: Ints, names: Iterable[str]) -> Bools:
+    return np.asarray((tags == np.array([TAGS[name] for name in names])[:, None]).any(0))
 
 
 @dataclass(slots=True)
@@ -106,15 +112,24 @@ def split_blocks(body: Element) -> Layout | None:
     )
 
 
-def _closes(count: int, places: Ints, children: Ints) -> Ints:
+def blocks_in(layout: Layout, elements: set[Element]) -> Bools:
+    """Which blocks have text in one of these elements."""
+    inside = np.zeros(len(layout.lines), bool)
+    if elements:
+        for number in compress(count(), map(elements.__contains__, layout.elements)):
+            inside[layout.blocks[layout.firsts[number] : layout.stops[number]]] = True
+    return inside
+
+
+def _closes(size: int, places: Ints, children: Ints) -> Ints:
     """For each element, the place of the first node after it and its descendants.
 
     Each node read is one fewer still to come, and announces its children. An element is over at
     the first place with one node fewer to come than at its own.
     """
-    changes = np.full(count + 1, -1)
+    changes = np.full(size + 1, -1)
     changes[places + 1] += children
-    keys = changes.cumsum() * _SPAN + np.arange(count + 1)
+    keys = changes.cumsum() * _SPAN + np.arange(size + 1)
     wanted = keys[places] - _SPAN
     keys.sort()
-    return np.asarray(np.minimum(keys[keys.searchsorted(wanted)] - wanted + places, count))
+    return np.asarray(np.minimum(keys[keys.searchsorted(wanted)] - wanted + places, size))

@@ -26,25 +26,28 @@ class Source(IntEnum):
     MARKUP = 0
     NAME = 1
     TEXT = 2
-    LAST_WORD = 3
+    SIGN = 3
+    """Punctuation or a number in the text, which unlike a word is the same in all languages."""
 
 
 def find_clues(layout: Layout, groups: Groups, wording: Wording, hints: Hints) -> tuple[Ints, Ints]:
     """Every clue, and the node that it is about."""
-    numbers, homes = wording.words.numbers, wording.homes[: wording.lasts[-1] + 1]
+    numbers, homes = wording.words.numbers, wording.homes[: wording.firsts[-1]]
     early = (np.arange(len(homes)) - wording.firsts[homes] < _FIRST_WORDS).nonzero()[0]
+    spelled = wording.words.spelled[early]
+    words, signs = early[spelled], early[~spelled]
     elements = list(map(layout.elements.__getitem__, groups.leading.tolist()))
     names, named = _names(elements, hints)
     is_hidden = bytes(map(set(elements[0].select(_HIDDEN)).__contains__, elements))
     hidden = groups.nodes[np.frombuffer(is_hidden, bool)]
     found = [
-        (Source.TEXT, numbers[early], homes[early]),
-        (Source.LAST_WORD, numbers[wording.lasts], homes[wording.lasts]),
+        (Source.TEXT, numbers[words], homes[words]),
+        (Source.SIGN, numbers[signs], homes[signs]),
         (Source.NAME, names, groups.nodes[named]),
         (Source.MARKUP, layout.tags[groups.leading], groups.nodes),
         (Source.MARKUP, np.full(len(hidden), _HIDDEN_WORD), hidden),
     ]
-    clues = [words.astype(np.uint32) << 2 | int(source) for source, words, _ in found]
+    clues = [each.astype(np.uint32) << 2 | int(source) for source, each, _ in found]
     return np.concatenate(clues), np.concatenate([nodes for *_, nodes in found])
 
 

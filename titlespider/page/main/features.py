@@ -5,12 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from titlespider.page.main.blocks import TAGS, Bools, Floats, Ints, Layout
+from titlespider.page.main.blocks import HEADINGS, TAGS, Bools, Floats, Ints, Layout, has_tag
 from titlespider.page.main.clues import find_clues
 from titlespider.page.main.groups import Groups
 from titlespider.page.main.hints import Hints
 from titlespider.page.main.wording import Wording
-from titlespider.page.main.words import COMMA, STOP, SYMBOL, UPPER
+from titlespider.page.main.words import COMMA, DIGIT, STOP, SYMBOL, UPPER
+
+# The column of a block's capital letters, which many scripts lack.
+CAPITALS = -1
+# Amounts count up to these, so that a very long page looks like any long one.
+_HIGHEST_COUNT = 60
+_HIGHEST_SIZE = 10_000
 
 
 @dataclass(slots=True)
@@ -24,6 +30,8 @@ class Features:
     spans: Groups
     peers: Ints
     """For each block, the first that has the same ancestry."""
+    headings: Ints
+    """For each block, the latest heading, or -1."""
     lengths: Floats
     all_link: Bools
 
@@ -48,47 +56,52 @@ def describe(layout: Layout, hints: Hints) -> Features:
     is_title, is_description = wording.matches
     from_headline = index - (is_title + is_h1 * 0.6).argmax()
     below_headline = from_headline > 0
-    after_image = np.zeros(count)
-    after_image[layout.blocks.take(layout.firsts[layout.tags == TAGS["img"]], mode="clip")] = 1
+    homes = layout.blocks.take(layout.firsts, mode="clip")
+    images, controls, anchors = (
+        np.bincount(homes[has_tag(layout.tags, names)], minlength=count)
+        for names in (["img"], ["input", "button", "textarea", "select"], ["a"])
+    )
     marks = [is_title, is_h1, is_description]
 
     blocks = _table(
-        amounts=[
-            lengths,
+        counts=[
             *wording.kinds[STOP : COMMA + 1],
             np.bincount(layout.blocks),
+            anchors,
             np.bincount(original)[original],
             abs(from_headline),
             peer_count,
-            np.bincount(peers, lengths)[peers] / peer_count,
         ],
+        sizes=[lengths, np.bincount(peers, lengths)[peers] / peer_count],
         shares=[
             linked,
             *marks,
             *wording.echoes,
-            *wording.kinds[UPPER : SYMBOL + 1] / (wording.lasts - wording.firsts + 2),
-            after_image,
-            words.kinds[wording.lasts] == STOP,
+            *np.minimum(wording.kinds[DIGIT : SYMBOL + 1] / (lengths / 5 + 1), 1),
+            images > 0,
+            controls > 0,
             np.minimum(lengths, 400) / 400,
             original < index,
             index / count,
             prose_before,
-            np.sqrt(prose),
             below_headline,
             peer_prose,
             peer_prose == peer_prose.max(),
             np.bincount(peers, linked)[peers] / peer_count,
             own_lead[spans.parents],
+            np.minimum(wording.kinds[UPPER] / (lengths / 5 + 1), 1),  # CAPITALS
         ],
     )
 
     starts, ends = spans.starts, spans.ends
-    running = np.zeros((7, count + 1))
-    running[:, 1:] = [lengths, wording.link_lengths, prose, linked, *marks]
+    running = np.zeros((9, count + 1))
+    running[:, 1:] = [lengths, wording.link_lengths, prose, linked, images, controls, *marks]
     running = running.cumsum(1)
-    size, link_size, share, links, *has_marks = running.take(ends, 1) - running.take(starts, 1)
+    sums = running.take(ends, 1) - running.take(starts, 1)
+    size, link_size, share, links, image_count, control_count, *has_marks = sums
     groups = _table(
-        amounts=[size, ends - starts],
+        counts=[ends - starts, image_count, control_count],
+        sizes=[size],
         shares=[
             link_size / size,
             links / (ends - starts),
@@ -105,15 +118,18 @@ def describe(layout: Layout, hints: Hints) -> Features:
     )
     clues, owners = find_clues(layout, spans, wording, hints)
     all_link = lengths - wording.link_lengths <= 1
+    headings = np.maximum.accumulate(np.where(has_tag(layout.lines, HEADINGS), index, -1))
     return Features(
-        blocks, groups, clues, owners, spans, peers, lengths.astype(np.float32), all_link
+        blocks, groups, clues, owners, spans, peers, headings, lengths.astype(np.float32), all_link
     )
 
 
-def _table(amounts: list[Any], shares: list[Any]) -> Floats:
-    """A row for each node, from columns of any size and of 0 to 1, brought to one scale."""
-    table = np.array([*amounts, *shares], np.float32)
-    table[: len(amounts)] = np.log1p(table[: len(amounts)]) * 0.4 - 1
+def _table(counts: list[Any], sizes: list[Any], shares: list[Any]) -> Floats:
+    """A row for each node, from columns of things, of characters and of 0 to 1, on one scale."""
+    table = np.array([*counts, *sizes, *shares], np.float32)
+    highest = np.array([_HIGHEST_COUNT] * len(counts) + [_HIGHEST_SIZE] * len(sizes), np.float32)
+    amounts = table[: len(highest)]
+    amounts[:] = np.log1p(np.minimum(amounts, highest[:, None])) * 0.4 - 1
     return table.T
 
 

@@ -30,8 +30,9 @@ class Hints:
             kind for each in scripts for kind in _SCHEMA_TYPE.findall(each.text, 0, _MOST_JSON)
         }
         kinds.add("og" + (metadata.meta_content(document, "og:type") or "")[:40])
+        description = metadata.meta_content(document, "description")
         return cls(
             title.text.strip()[:_MOST_TEXT] if title else "",
-            (metadata.meta_content(document, "description") or "")[:_MOST_TEXT],
+            (description or metadata.meta_content(document, "og:description") or "")[:_MOST_TEXT],
             " ".join(sorted(kinds)).lower(),
         )

@@ -1,8 +1,9 @@
 """The network that scores blocks, and the file that holds its weights.
 
-Each node starts as a vector made from its clues and numbers. Then, in each of a few rounds, a group
-reads its blocks, and a block reads the groups around it and the blocks before and after it. That is
-how a paragraph comes to know that it stands in a comment, and whether comments are the content.
+Each node starts as a vector made from its clues and numbers. Each of a few rounds begins with a
+guess at which blocks are content. A group then reads its blocks, and a block reads the groups
+around it and the blocks before and after it, with how much of the guessed content lies there. That
+is how a paragraph comes to know that it stands in a comment, and whether comments are the content.
 """
 
 import gzip
@@ -15,10 +16,12 @@ import numpy as np
 
 from titlespider.page.main.blocks import Floats, Ints
 from titlespider.page.main.features import Features
-from titlespider.page.main.graph import Graph, running_sum
+from titlespider.page.main.graph import GROUP_RANGES, Graph, running_sum
 
 MODEL_FILE = "model.npz.gz"
 ROUNDS = 2
+# Characters of likely content. With this many, a part of the page is half sure to hold some.
+PARAGRAPH = 200
 _MOST_FOR_ONE_THREAD = 2**18 - 1  # multiplications
 
 Weights = dict[str, Floats]
@@ -85,10 +88,17 @@ def forward(
     blocks = layer("block", features.blocks, bags[:count])
     groups = layer("group", features.groups, bags[count:])
     for step in range(ROUNDS):
-        means = graph.means(blocks)
-        groups = groups + layer(f"group{step}", np.concatenate([groups, means[:group_count]], 1))
+        guesses = sigmoid(_product(blocks, weights[f"guess{step}"])[:, 0])
+        amounts = graph.totals(guesses * features.lengths)
+        if trace is not None:
+            trace.extend((blocks, guesses, amounts))
+        # How much of the page's content a range holds, and whether it holds any.
+        content = amounts / (amounts[0] + PARAGRAPH), amounts / (amounts + PARAGRAPH)
+        readings = np.column_stack([graph.means(blocks), *content])
+        within = readings[: group_count * GROUP_RANGES].reshape(group_count, -1)
+        groups = groups + layer(f"group{step}", np.concatenate([groups, within], 1))
         around = graph.ancestors(groups), groups.take(features.spans.parents, 0)
-        beside = means[group_count:].reshape(count, -1)
+        beside = readings[group_count * GROUP_RANGES :].reshape(count, -1)
         blocks = blocks + layer(f"block{step}", np.concatenate([blocks, *around, beside], 1))
     if trace is not None:
         trace.append(blocks)

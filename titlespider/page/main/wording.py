@@ -7,11 +7,13 @@ import numpy as np
 
 from titlespider.page.main.blocks import Floats, Ints, Layout
 from titlespider.page.main.hints import Hints
-from titlespider.page.main.words import KINDS, Words
+from titlespider.page.main.words import KINDS, SPACE, Words
 
 _BUCKET_BITS = 13
 # A character takes 100 bytes here, so a longer page is judged by how each of its texts begins.
 _MAX_TEXT = 2_000_000
+# From this length on, a block is a paragraph, and its last signs and numbers are not counted.
+_PARAGRAPH = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,8 +22,7 @@ class Wording:
     homes: Ints
     """The block of each word. The title and the description come last, as two more blocks."""
     firsts: Ints
-    lasts: Ints
-    """For each block, its first and its last word."""
+    """For each block, its first word, and then the title's."""
     lengths: Floats
     link_lengths: Floats
     echoes: Floats
@@ -53,13 +54,16 @@ class Wording:
         sums = running[:, 1:] - running[:, :-1]
         lengths, hint_lengths = sums[0, :count] + 1, sums[0, count:, None] + 1
         echoes = sums[2:, :count] / lengths
-        cells = homes * len(KINDS) + words.kinds
+        # A paragraph may end in a stop, a reference, an emoji or nothing, and is none the worse.
+        spelled = words.spelled.cumsum()
+        counted_to = np.where(lengths < _PARAGRAPH, -1, spelled[edges[1 : count + 1] - 1])
+        is_ending = (spelled == counted_to.take(homes, mode="clip")) & ~words.spelled
+        cells = homes * len(KINDS) + np.where(is_ending, SPACE, words.kinds)
         kinds = np.bincount(cells, minlength=count * len(KINDS))[: count * len(KINDS)]
         return cls(
             words=words,
             homes=homes,
-            firsts=edges[:count],
-            lasts=edges[1 : count + 1] - 1,
+            firsts=edges[: count + 1],
             lengths=lengths,
             link_lengths=sums[1, :count],
             echoes=echoes,

@@ -14,6 +14,9 @@ SPACE, LOWER, UPPER, DIGIT, SYMBOL, STOP, COMMA, IDEOGRAPH = KINDS = range(8)
 _CATEGORIES = {"Lu": UPPER, "Nd": DIGIT, **dict.fromkeys(("Ll", "Lo", "Lm", "Mn", "Mc"), LOWER)}
 _STOPS = ".!?。！？।؟۔։።"
 _COMMAS = ",;、，；،"
+# What is learned of a sign holds for its form in other scripts.
+_WIDE_ASCII = slice(0xFF01, 0xFF5F)
+_NATIVE_SIGNS = dict(zip("。।۔։።؟、،【】「」“”„《》", '.....?,,[]"""""""', strict=True))
 _FIRST_IDEOGRAPH = 0x2E80
 _PLANE = 0x10000
 
@@ -23,10 +26,11 @@ class Words:
     """A word is a run of letters or of digits, a symbol, or an ideograph. camelCase is two."""
 
     numbers: Ints
-    """A hash that ignores case, and which digits a number has."""
+    """A hash that ignores case, width, and which digits a number has."""
     kinds: Ints
     """That of the first character."""
     sizes: Ints
+    """In characters. An ideograph says as much as two letters."""
     owners: Ints
     """The text that the word is from."""
 
@@ -48,7 +52,8 @@ class Words:
         text_ends = (np.fromiter(map(len, texts), np.intp) + 1).cumsum()
         owners = np.bincount(starts.searchsorted(text_ends), minlength=len(starts) + 1).cumsum()
         hashes = totals[ends - 1] - totals[starts] + numbers[starts + 1]
-        return cls(hashes, after[starts], ends - starts, owners[:-1])
+        kinds = after[starts]
+        return cls(hashes, kinds, ends - starts + (kinds == IDEOGRAPH), owners[:-1])
 
     @property
     def spelled(self) -> Bools:
@@ -70,6 +75,8 @@ def _characters() -> tuple[Ints, Ints]:
     capitals = (kinds == UPPER).nonzero()[0]
     numbers[capitals] = [ord(characters[code].lower()[0]) for code in capitals]
     numbers[kinds == DIGIT] = ord("0")
+    numbers[_WIDE_ASCII] = numbers[ord("!") : ord("~") + 1]
+    numbers[list(map(ord, _NATIVE_SIGNS))] = list(map(ord, _NATIVE_SIGNS.values()))
     for _ in range(3):  # scatter the bits
         numbers = (numbers ^ numbers >> 15) * np.uint32(0x9E3779B1)
     return kinds, numbers

@@ -1,0 +1,108 @@
+"""What is inside a page's content stays, however its paragraphs end and however long it is."""
+
+import numpy as np
+import pytest
+from turbohtml import parse
+
+from tests.page.test_main_text import FOOTER, MENU, STORIES, STORY, paragraphs, read
+from titlespider.page.main import prune
+from titlespider.page.main.blocks import split_blocks
+from titlespider.page.main.content import find_content
+from titlespider.page.main.features import describe
+from titlespider.page.main.hints import Hints
+from titlespider.page.main.words import Words
+from training.examples import block_texts
+
+ENDINGS = ["", ".[3]", "<sup><a href=#n>[3]</a></sup>", " (Almanac 2020)", " 🌊", ":", "…"]
+NO_HINTS = Hints("", "", "")
+
+
+def article(middle, lines=STORY):
+    text = f"<h1>Ferry</h1>{paragraphs(lines)}{middle}{paragraphs(lines[::-1])}"
+    return f"<nav>{MENU}</nav><main><article>{text}</article></main>{FOOTER}"
+
+
+def features(html):
+    return describe(split_blocks(parse(html).select_one("body")), NO_HINTS)
+
+
+@pytest.mark.parametrize("lines", STORIES.values(), ids=STORIES)
+def test_no_ending_costs_a_paragraph(lines):
+    for ending in ENDINGS:
+        entries = [f"{n}. {lines[n % 3].rstrip('.。')}" for n in range(40)]
+        text = read(article(paragraphs(entry + ending for entry in entries), lines))
+        assert [entry for entry in entries if entry not in text] == [], ending
+
+
+def test_the_signs_that_end_a_paragraph_are_not_seen():
+    plain, *others = (
+        features(f"<p>Home<p>{STORY[0][:-1]}{ending}") for ending in (".", "]", "🌊", "3", ",")
+    )
+    for other in others:
+        np.testing.assert_equal(other.blocks, plain.blocks)
+        np.testing.assert_equal(other.clues, plain.clues)
+
+
+def test_wide_and_native_signs_are_the_usual_ones():
+    assert Words.of(["：（｜。、【"]).numbers.tolist() == Words.of([":(|.,["]).numbers.tolist()
+
+
+@pytest.mark.parametrize("count", [3, 60, 3000])
+def test_a_reference_of_any_length_is_whole(count):
+    entries = [(f"ferry.option{n}", STORY[n % 3], f"set {n}") for n in range(count)]
+    html = "".join(f"<dt>{term}<dd><p>{text}<pre>{code}</pre>" for term, text, code in entries)
+    wanted = "\n".join(line for entry in entries for line in entry)
+    assert wanted in read(article(f"<dl>{html}</dl>"))
+
+
+def test_a_manual_keeps_its_boxes_and_its_table_of_contents():
+    contents = "".join(f"<li><a href=part{n}.html>4.{n}. Crossings</a>" for n in range(5))
+    text = read(
+        "<div class=navheader><a href=3.html>Prev</a> <a href=5.html>Next</a></div>"
+        f"<div class=chapter><h1>4. Ferries</h1><ul class=toc>{contents}</ul>{paragraphs(STORY)}"
+        f"<div class=sidebar><p>Going further<p>{STORY[0]} Pilots disagree.</div></div>"
+    )
+    assert "4.0. Crossings" in text and "4.4. Crossings" in text and "Pilots disagree." in text
+    assert "Prev" not in text
+
+
+def test_clutter_inside_the_content_still_goes():
+    share = "<div class=share-buttons><a href=/f>Share on Facebook</a> <a href=/t>Tweet</a></div>"
+    text = read(article(f"{share}"))
+    assert text.removeprefix("Ferry\n").splitlines() == STORY + STORY[::-1]
+
+
+@pytest.fixture
+def only_the_story_scores(monkeypatch):
+    """The rules must hold whatever the network thinks, so this one likes nothing but the story."""
+
+    def find(scores, features, layout):
+        scores = np.array([0.99 if text in STORY else 0.001 for text in block_texts(layout)])
+        return find_content(scores, features, layout)
+
+    monkeypatch.setattr(prune, "find_content", find)
+
+
+@pytest.mark.usefixtures("only_the_story_scores")
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<div class=highlight-python><div><pre>x = 1</pre></div></div>", "```python\nx = 1\n```"),
+        ("<div class='admonition warning'><p>Warning<p>Never moor</div>", "> Never moor"),
+        ("<table><tr><th>Day<th>Time<tr><td><td><p>9:00</table>", "| | 9:00 |"),
+        (f"<table><tr><td>Day<td>Time<tr><td>{STORY[0]}<td></table>", "| Day | Time |"),
+        (f"<dl><dt>Timetable<dd>{STORY[0]}</dl>", "Timetable"),
+        ("<h2>4.2. Fares</h2>", "## 4.2. Fares"),
+        (r"<p><math display=block alttext='\pi^2'><mi>π</mi></math>", r"$$\pi^2$$"),
+    ],
+)
+def test_structure_inside_the_content_is_never_cut(html, markdown):
+    assert markdown in read(article(html), "markdown")
+    assert markdown not in read(f"{article('')}<aside>{html.replace(STORY[0], 'x')}", "markdown")
+
+
+@pytest.mark.usefixtures("only_the_story_scores")
+def test_an_image_outlives_its_caption():
+    figure = "<div><figure><img alt='The pier'><figcaption><a href=/>Photo</a></figure></div>"
+    text = read(article(figure), "markdown")
+    assert f"{STORY[2]}\n\nThe pier\n\n{STORY[2]}" in text
