@@ -5,6 +5,7 @@ import random
 import pytest
 
 from titlespider import read_page
+from titlespider.page import huge
 
 
 def text_of(html, content_type="text/html; charset=utf-8", mode="all"):
@@ -102,3 +103,11 @@ def test_a_huge_page_reads_the_same_without_its_costly_tags():
     page = read_page((start + reopened + "<p>c" * 41_000).encode())
     assert page.title == "<b>T"
     assert page.text == "ab" + "\nc" * 41_000
+
+
+def test_a_huge_page_that_is_slow_to_parse_is_read_as_lines(monkeypatch):
+    monkeypatch.setattr(huge, "_SPARE_SECONDS", -1)
+    start = "<title>T</title><script>'<p>'</script><h1>a<span>b</span></h1><td>c<td>d"
+    page = read_page((start + "<div>" * 600 + "e<br>" * 41_000).encode())
+    assert (page.title, page.h1) == ("T", None)
+    assert page.text == "ab\nc d" + "\ne" * 41_000

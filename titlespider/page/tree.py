@@ -7,6 +7,7 @@ from turbohtml import Document, Element, Namespace, Node, parse
 
 from titlespider.items import TextMode
 from titlespider.page.formulas import find_formulas, write_formulas
+from titlespider.page.huge import is_huge, parse_huge
 
 _UNSEEN = (
     "script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp",
@@ -22,15 +23,6 @@ _VOID = frozenset(
 _XML_SYNTAX = re.compile(
     r"""<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<([A-Za-z][\w:-]*+)((?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+)(?<=/)>""",
     re.DOTALL,
-)
-_HUGE_TAG_COUNT = 40_000
-_HUGE_TAGS_TIMES_SIZE = 30_000_000_000
-_LONG_TAG = 4096
-_COSTLY = re.compile(
-    r"<(/?)([abisu]|big|code|em|font|nobr|small|strike|strong|tt|template)(?=[\s/>])"
-    r"""((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)(?:>|\Z)"""
-    r"|<(title|textarea|xmp)[\s>].*?(?:</\4|\Z)",
-    re.DOTALL | re.IGNORECASE,
 )
 _TITLE_START = re.compile(r"<title(?:\s[^<>]*+)?>", re.IGNORECASE)
 _TITLE_END = re.compile(r"</title", re.IGNORECASE)
@@ -48,15 +40,14 @@ def parse_page(text: str, content_type: str | None, mode: TextMode) -> Document:
         text = text.replace("\r", "\n")
     if content_type == "application/xhtml+xml":
         text = _XML_SYNTAX.sub(_as_html, text)
-    if _is_huge(text, mode):
-        text = _COSTLY.sub(_defuse, text)
-    document = _parse(text)
+    parse_text = parse_huge if is_huge(text, mode) else _parse
+    document = parse_text(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
     titles = document.select("title")
     if titles and _HEAD_END.search(titles[-1].text) and not _TITLE_END.search(text):
         start = _TITLE_START.search(text)
         if end := start and _HEAD_END.search(text, start.end()):
-            return _parse(f"{text[: end.start()]}</title>{text[end.start() :]}")
+            return parse_text(f"{text[: end.start()]}</title>{text[end.start() :]}")
     return document
 
 
@@ -86,30 +77,6 @@ def visible_body(document: Document) -> Element:
 
 def _parse(text: str) -> Document:
     return parse(text, positions=False, allow_declarative_shadow_roots=False)
-
-
-def _is_huge(text: str, mode: TextMode) -> bool:
-    limit = _HUGE_TAG_COUNT
-    if mode in (TextMode.MAIN, TextMode.MARKDOWN):  # which read attributes
-        # Every reopened copy of an element has all its attributes, however long.
-        limit = min(limit, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
-    # A sample spares most pages the count.
-    return text[::397].count("<") * 397 > limit / 2 and text.count("<") > limit
-
-
-def _defuse(match: re.Match[str]) -> str:
-    """Respell the two kinds of tag that can cost the parser more than linear time or memory.
-
-    Every unclosed formatting element is reopened in every later block; none adds text, so they go,
-    but for links of ordinary size, of which only one is ever open.
-    A deep template is quadratic in its children; an <applet> encloses its content as firmly.
-    """
-    slash, tag, attributes, _ = match.groups()
-    if tag is None or (tag in "aA" and len(attributes) < _LONG_TAG):
-        return match[0]
-    if tag.lower() != "template":
-        return ""
-    return f"<{slash}applet>" if "shadowrootmode" in attributes else f"<{slash}applet inert>"
 
 
 def _as_html(match: re.Match[str]) -> str:
