@@ -1,5 +1,6 @@
 """nginx serving a corpus's gzipped pages on loopback, in each way that the benchmarks need."""
 
+import gzip
 import os
 import shutil
 import socket
@@ -16,6 +17,7 @@ import trustme
 
 HOSTS = [f"127.0.1.{number}" for number in range(1, 201)]
 BIG_PAGE_BYTES = 2_000_000
+TINY_PAGE = b"<!doctype html><title>Tiny page</title><h1>Tiny page</h1><p>It has one sentence."
 
 CONFIG = """
 daemon off;
@@ -64,10 +66,13 @@ class Server:
     def authority(self) -> Path:
         return self.folder / "ca.pem"
 
-    def urls(self, count: int, *, tls: bool = False, hosts: list[str] = HOSTS) -> list[str]:
+    def urls(
+        self, count: int, *, tls: bool = False, hosts: list[str] = HOSTS, page: str = ""
+    ) -> list[str]:
+        """The corpus's pages in turn, or `page` each time."""
         scheme, port = ("https", self.tls_port) if tls else ("http", self.port)
         return [
-            f"{scheme}://{hosts[n % len(hosts)]}:{port}/{n % self.pages}?n={n}"
+            f"{scheme}://{hosts[n % len(hosts)]}:{port}/{page or n % self.pages}?n={n}"
             for n in range(count)
         ]
 
@@ -115,7 +120,8 @@ def serve(corpus: Path) -> Iterator[Server]:
         pages = sorted(corpus.glob("[0-9]*.gz"))
         for number, page in enumerate(pages):
             shutil.copyfile(page, folder / "pages" / f"{number}.gz")
-        start = b"<html><head><title>Big page</title></head><body>"
+        (folder / "pages" / "tiny.gz").write_bytes(gzip.compress(TINY_PAGE))
+        start = b"<html><head><title>Big page</title></head><body><h1>Big page</h1>"
         (folder / "pages" / "big").write_bytes(start + b"<p>Filler</p>" * (BIG_PAGE_BYTES // 13))
         server = Server(folder, len(pages), listener.getsockname()[1], free_port())
         authority = trustme.CA()

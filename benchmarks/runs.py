@@ -24,6 +24,7 @@ PEERS = Path(__file__).parent / "peers"
 class Cost:
     seconds: float
     cpu_seconds: float
+    main_cpu_seconds: float  # of the first process alone
     megabytes: float  # the peak of all its processes together
 
 
@@ -34,6 +35,7 @@ class Contender:
     urls: list[str]
     peer: str | None = None
     options: tuple[str, ...] = ()
+    checkout: Path = PEERS.parents[1]  # where titlespider is run from
 
     def command(self, listing: Path, output: Path) -> list[str]:
         if self.peer:
@@ -67,20 +69,27 @@ def run(contender: Contender, server: Server) -> Cost:
     for stale in [output, *server.folder.glob("*.sqlite*")]:
         stale.unlink(missing_ok=True)
     environment = {**os.environ, "SSL_CERT_FILE": str(server.authority)}
+    environment["PYTHONPATH"] = str(contender.checkout)
     peaks: dict[int, int] = {}
     over = Event()
     with log.open("w") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(
-            contender.command(listing, output), env=environment, stderr=errors
+            contender.command(listing, output),
+            cwd=contender.checkout,
+            env=environment,
+            stderr=errors,
         )
         Thread(target=_watch_memory, args=(process.pid, peaks, over)).start()
-        _, status, usage = os.wait4(process.pid, 0)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # its own times can still be read
         seconds = time.perf_counter() - start
+    own = psutil.Process(process.pid).cpu_times()
+    _, status, usage = os.wait4(process.pid, 0)
     over.set()
     assert status == 0, log.read_text()[-2000:]
     _check_rows(output, contender.urls)
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, sum(peaks.values()) / 1e6)
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return Cost(seconds, cpu_seconds, own.user + own.system, sum(peaks.values()) / 1e6)
 
 
 def race(contenders: dict[str, Contender], server: Server, rounds: int) -> dict[str, Cost]:
