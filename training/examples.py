@@ -60,6 +60,7 @@ def make_examples(sample: Sample) -> list[Example]:
         commented = sum(len(texts[n]) > 100 for n in np.flatnonzero(comments)) > 1
         for bare in [False, True, True, True] if commented else [bool(random.integers(2))]:
             abridged = split_blocks(copy(body))
+            assert abridged  # a copy of a page that has text
             kept = _abridge(is_main, random, bare) | comments
             cut(abridged, kept, kept)
             shorter = split_blocks(abridged.elements[0])
@@ -73,16 +74,20 @@ def _abridge(is_main: Bools, random: np.random.Generator, bare: bool) -> Bools:
     """Keep a stretch of the main text, and all or, if `bare`, a little of the rest.
 
     The corpus is mostly long posts on busy sites. This makes the short news item that its comments
-    and teasers outweigh, and the plain page that is nearly all content.
+    and teasers outweigh, and the plain page that is nearly all content. That page keeps the clutter
+    within its stretch, or the model would learn that a plain page has no advertisements.
     """
     main = np.flatnonzero(is_main)
     length = random.integers(2, 9) if bare else random.integers(4, 16)
-    start = random.integers(max(1, len(main) - length)) if bare else 0
+    start = random.integers(max(1, len(main) - int(length))) if bare else 0
+    if bare and len(breaks := np.flatnonzero(np.diff(main) > 1)):
+        start = max(0, random.choice(breaks) - random.integers(length - 1))
+    stretch = main[start : start + length]
     kept = ~is_main
     if bare:
         stretches = np.arange(len(kept)) // 3
         kept &= (random.random(len(kept)) < random.random() ** 2 * 20 / len(kept))[stretches]
-    kept[main[start : start + length]] = True
+    kept[stretch[0] : stretch[-1] + 1] = True
     return kept
 
 

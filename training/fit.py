@@ -14,7 +14,7 @@ from training.examples import Example
 from training.gradients import add_gradients
 
 WIDTH = 24
-EPOCHS = 20
+EPOCHS = 30
 BATCH = 5
 LEARNING_RATE = 0.0035
 DECAY = 0.05

@@ -84,7 +84,7 @@ def _back_through_ranges(
     d_ordered = running_sum(edges)[1:-1]
     d_blocks = d_ordered[:count]
     d_blocks[graph.order[count:]] += d_ordered[count:]
-    return d_blocks[:, :-2] * graph.mass[:count], d_blocks[:, -1]
+    return d_blocks[:, :-2] * graph.mass, d_blocks[:, -1]
 
 
 def _add_rows(table: Floats, rows: Ints, values: Floats) -> None:

@@ -66,9 +66,17 @@ def test_a_manual_keeps_its_boxes_and_its_table_of_contents():
     assert "Prev" not in text
 
 
-def test_clutter_inside_the_content_still_goes():
-    share = "<div class=share-buttons><a href=/f>Share on Facebook</a> <a href=/t>Tweet</a></div>"
-    text = read(article(f"{share}"))
+@pytest.mark.parametrize(
+    "clutter",
+    [
+        "<div class=share-buttons><a href=/f>Share on Facebook</a> <a href=/t>Tweet</a></div>",
+        "<aside><h3>Related</h3><ul><li><a href=/a>Storm closes pier</a></ul></aside>",
+        "<div class=newsletter><h3>Subscribe to our newsletter</h3><p>Get the latest stories in "
+        "your inbox every morning.<form><input><button>Sign up</button></form></div>",
+    ],
+)
+def test_clutter_inside_the_content_still_goes(clutter):
+    text = read(article(clutter))
     assert text.removeprefix("Ferry\n").splitlines() == STORY + STORY[::-1]
 
 

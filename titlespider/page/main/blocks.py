@@ -6,8 +6,9 @@ A page has thousands of nodes, so the tree is read into arrays and never walked 
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from itertools import compress, count, islice, repeat
-from operator import attrgetter
+from operator import attrgetter, itemgetter, or_
 from typing import Any
 
 import numpy as np
@@ -40,7 +41,8 @@ TAGS = {
 
 
 def has_tag(tags: Ints, names: Iterable[str]) -> Bools:
-    return np.asarray((tags == np.array([TAGS[name] for name in names])[:, None]).any(0))
+    found: Bools = reduce(or_, [tags == TAGS[name] for name in names])
+    return found
 
 
 @dataclass(slots=True)
@@ -69,14 +71,16 @@ def split_blocks(body: Element) -> Layout | None:
     kinds = np.frombuffer(bytes(map(_KINDS.get, map(type, nodes), repeat(0))), np.uint8)
     is_element, text_places = kinds == _KINDS[Element], (kinds == _KINDS[Text]).nonzero()[0]
     strings = list(map(str.strip, islice(body.strings, len(text_places))))
-    shown = [
-        number
-        for number in compress(range(len(strings)), strings)
-        if strings[number][0].isprintable() or clean_line(strings[number])
-    ]
+    shown = list(compress(count(), strings))
+    # A text may be nothing but invisible characters, which few pages have.
+    if not "".join(map(itemgetter(0), filter(None, strings))).isprintable():
+        shown = [n for n in shown if strings[n][0].isprintable() or clean_line(strings[n])]
     if not shown:
         return None
-    text_places, places = text_places[shown], is_element.nonzero()[0]
+    text_places, places = (
+        text_places[np.fromiter(shown, np.intp, len(shown))],
+        is_element.nonzero()[0],
+    )
     elements: list[Any] = list(compress(nodes, is_element.tobytes()))
     tags = np.fromiter(map(TAGS.get, map(attrgetter("tag"), elements), repeat(0)), np.int64)
     closes = _closes(len(nodes), places, np.fromiter(map(len, elements), np.intp))

@@ -25,13 +25,13 @@ from titlespider.page.main.features import Features
 # The content is the smallest element that holds this much of the likely text.
 _CONTENT_SHARE = 0.85
 # Inside it, a block's odds are raised by up to this, in full from this many characters on.
-_PARAGRAPH_ODDS = 4
+_PARAGRAPH_ODDS = 5
 _PARAGRAPH = 150
 # They are raised again on a plain page, such as a manual's, with fewer blocks than this outside.
 _PLAIN_ODDS = 3
 _PLAIN_OUTSIDE = 16
-# Of the F1 to be expected. Half is best for exact chances, but these have been raised.
-_THRESHOLD = 0.55
+# Of the F1 to be expected. Half is best for true chances, but those in the content are raised.
+_THRESHOLD = 0.6
 # A table of which this much is kept, is kept whole.
 _TABLE_SHARE = 0.3
 _NEVER_CLUTTER = (

@@ -28,7 +28,7 @@ class Graph:
     order: Ints
     """Every block in document order, and then again with peers together."""
     mass: Floats
-    """The weight of each of those in a mean."""
+    """The weight of each block in a mean."""
     starts: Ints
     ends: Ints
     scale: Floats
@@ -54,9 +54,9 @@ class Graph:
         group_ranges[1, :, 0] = features.spans.ends
         all_ranges = np.concatenate([group_ranges.reshape(2, -1), ranges.reshape(2, -1)], 1)
         starts, ends = np.maximum(all_ranges, 0)
-        mass = np.sqrt(features.lengths)[order]
-        total = np.zeros(len(mass) + 1, np.float32)
-        mass.cumsum(out=total[1:])
+        mass = np.sqrt(features.lengths)
+        total = np.zeros(len(order) + 1, np.float32)
+        mass[order].cumsum(out=total[1:])
         scale = 1 / np.maximum(total[ends] - total[starts], 1)
         turns = edges.argsort(kind="stable")
         closes, events = np.divmod(turns, group_count)
@@ -65,15 +65,12 @@ class Graph:
             features, order, mass[:, None], starts, ends, scale[:, None], events, signs, passed
         )
 
-    def means(self, blocks: Floats) -> Floats:
-        total = running_sum(blocks.take(self.order, 0) * self.mass)
-        return (total.take(self.ends, 0) - total.take(self.starts, 0)) * self.scale
-
-    def totals(self, values: Floats) -> Floats:
-        """For each range, the sum of one number for each block."""
-        total = np.zeros(len(self.order) + 1)
-        values.take(self.order).cumsum(dtype=total.dtype, out=total[1:])
-        return (total.take(self.ends) - total.take(self.starts)).astype(values.dtype)
+    def sums(self, rows: Floats) -> Floats:
+        """For each range, the sum of the rows of its blocks."""
+        total = running_sum(rows.take(self.order, 0))
+        sums = total.take(self.ends, 0)
+        sums -= total.take(self.starts, 0)
+        return sums
 
     def ancestors(self, groups: Floats) -> Floats:
         """For each block, the scaled sum of the groups around it."""

@@ -12,6 +12,7 @@ _MENUS = (
     "nav,select,footer,#footer,[role=navigation],[role=menu],[role=contentinfo],"
     f"ul{_NAMED_MENU},{_NAMED_MENU} > ul,header ul,aside ul"
 )
+_UNDER_ITS_TITLE = "aside :is(h2,h3,h4,h5,h6) + :last-child"
 # Bounds on the work for menus inside menus: how many are looked at, and how much of their text.
 _MAX_MENUS = 100
 _MAX_TEXT = 1_000_000
@@ -35,7 +36,10 @@ def content_layout(body: Element) -> Layout | None:
 
 
 def _mere_menus(body: Element) -> Iterator[Element]:
-    """One that was never closed holds the rest of the page, and a restaurant's holds dishes."""
+    """Menus that are only links, and the headings in an <aside> that would be left over nothing.
+
+    One that was never closed holds the rest of the page, and a restaurant's holds dishes.
+    """
     count = size = 0
     for menu in body.select(_MENUS):
         if not menu.closest("body"):  # inside one that has been emptied
@@ -50,3 +54,5 @@ def _mere_menus(body: Element) -> Iterator[Element]:
             and all(len(each.text.strip()) < _PARAGRAPH for each in menu.select("p"))
         ):
             yield menu
+            if menu.matches(_UNDER_ITS_TITLE):
+                yield next(each for each in menu.previous_siblings if isinstance(each, Element))

@@ -89,12 +89,15 @@ def forward(
     groups = layer("group", features.groups, bags[count:])
     for step in range(ROUNDS):
         guesses = sigmoid(_product(blocks, weights[f"guess{step}"])[:, 0])
-        amounts = graph.totals(guesses * features.lengths)
+        content = (guesses * features.lengths)[:, None]
+        readings = graph.sums(np.concatenate([blocks * graph.mass, content, content], 1))
+        amounts = readings[:, -1].copy()
         if trace is not None:
             trace.extend((blocks, guesses, amounts))
-        # How much of the page's content a range holds, and whether it holds any.
-        content = amounts / (amounts[0] + PARAGRAPH), amounts / (amounts + PARAGRAPH)
-        readings = np.column_stack([graph.means(blocks), *content])
+        # A range's mean, how much of the page's content it holds, and whether it holds any.
+        readings *= graph.scale
+        readings[:, -2] = amounts / (amounts[0] + PARAGRAPH)
+        readings[:, -1] = amounts / (amounts + PARAGRAPH)
         within = readings[: group_count * GROUP_RANGES].reshape(group_count, -1)
         groups = groups + layer(f"group{step}", np.concatenate([groups, within], 1))
         around = graph.ancestors(groups), groups.take(features.spans.parents, 0)
@@ -114,4 +117,7 @@ def _product(left: Floats, right: Floats) -> Floats:
     step = _MOST_FOR_ONE_THREAD // right.size
     if len(left) <= step:
         return left @ right
-    return np.concatenate([left[at : at + step] @ right for at in range(0, len(left), step)])
+    product = np.empty((len(left), right.shape[1]), right.dtype)
+    for at in range(0, len(left), step):
+        np.dot(left[at : at + step], right, out=product[at : at + step])
+    return product

@@ -33,6 +33,8 @@ class Words:
     """In characters. An ideograph says as much as two letters."""
     owners: Ints
     """The text that the word is from."""
+    spelled: Bools
+    """Whether it is neither punctuation nor a number."""
 
     @classmethod
     def of(cls, texts: list[str]) -> Self:
@@ -48,17 +50,14 @@ class Words:
         mixers[cuts] = 1
         totals = (numbers[1:] * mixers).cumsum(dtype=np.uint32)
         worded = (after[cuts] != SPACE).nonzero()[0]
-        starts, ends = cuts[worded], cuts[worded + 1]
+        starts, ends = cuts[worded], cuts[1:][worded]
         text_ends = (np.fromiter(map(len, texts), np.intp) + 1).cumsum()
         owners = np.bincount(starts.searchsorted(text_ends), minlength=len(starts) + 1).cumsum()
-        hashes = totals[ends - 1] - totals[starts] + numbers[starts + 1]
+        hashes = totals[ends - 1] - totals[starts] + numbers[1:][starts]
         kinds = after[starts]
-        return cls(hashes, kinds, ends - starts + (kinds == IDEOGRAPH), owners[:-1])
-
-    @property
-    def spelled(self) -> Bools:
-        """Which are neither punctuation nor numbers."""
-        return np.asarray((self.kinds <= UPPER) | (self.kinds == IDEOGRAPH))
+        is_ideograph = kinds == IDEOGRAPH
+        spelled = (kinds <= UPPER) | is_ideograph
+        return cls(hashes, kinds, ends - starts + is_ideograph, owners[:-1], spelled)
 
 
 @cache
