@@ -19,6 +19,7 @@ _ADMONITIONS = (
 )
 _LABEL = re.compile(rf"({'|'.join(_KINDS)}|info|see also):?", re.IGNORECASE)
 _TITLE = "[class*=title i],[class*=heading i]"
+_KEEPS_LINES = re.compile(r"white-space *: *(pre|break-spaces)", re.IGNORECASE)
 _TERMS = ("dt", "summary")
 _INDENTED = ("ul", "ol", "blockquote")
 _DEEPEST_INDENT = 8
@@ -42,6 +43,8 @@ def mark_admonitions(root: Element) -> None:
 
 
 def fix_blocks(root: Element) -> None:
+    for element in root.select('[style*="white-space" i]'):
+        _fix_kept_spaces(element)
     for element in list(root.iter_elements(_TO_FIX)):
         tag = element.tag
         if tag in BOXES:
@@ -54,6 +57,18 @@ def fix_blocks(root: Element) -> None:
         elif _indent(element) >= _DEEPEST_INDENT:
             for each in list(element.iter_elements((*_INDENTED, "li"), include_self=True)):
                 each.tag = "div"
+
+
+def _fix_kept_spaces(element: Element) -> None:
+    """turbohtml takes prose that keeps its spaces for code. Only its line breaks matter."""
+    keeps_lines = _KEEPS_LINES.search(element.attr("style") or "")
+    del element.attrs["style"]
+    if not keeps_lines or element.closest("pre,code,td,th"):
+        return
+    for text in [child for child in element if isinstance(child, Text) and child.data.strip()]:
+        first, *others = text.data.split("\n")
+        text.data = first
+        text.insert_after(*(node for line in others for node in (Element("br"), Text(line))))
 
 
 def _indent(element: Element) -> int:
