@@ -23,6 +23,7 @@ from tempfile import TemporaryDirectory
 from scrapy.utils.misc import load_object
 
 from titlespider.feeds.formats import FORMATS
+from titlespider.feeds.locks import OutputLock
 from titlespider.feeds.rowfile import RowFile
 from titlespider.items import FIELDS, Outcome, Row
 
@@ -61,7 +62,7 @@ def make_rows(count: int, text_length: int) -> Iterator[Row]:
 
 def write(name: str, rows: Iterator[Row]) -> None:
     with TemporaryDirectory() as folder, (path := Path(folder, "out")).open("wb") as opened:
-        file = RowFile(opened, path)
+        file = RowFile(opened, path, lock := OutputLock(path))
         exporter = load_object(FORMATS[name])(file)
         exporter.start_exporting()
         for row in rows:
@@ -69,6 +70,7 @@ def write(name: str, rows: Iterator[Row]) -> None:
         if finishing := exporter.finish_exporting():
             asyncio.run(finishing)
         file.flush()
+        lock.release()
         if file.error:
             raise file.error
 

@@ -255,7 +255,7 @@ def test_interrupt_while_a_workbook_is_written(serve, crawl, presses):
     assert "Traceback" not in result.stderr and len(result.rows) == 3
     if presses == 3:
         assert result.status == 1 and "Stopped before out.xlsx was written" in result.stderr
-        assert (crawl.folder / "out.xlsx").read_bytes() == b""
+        assert not (crawl.folder / "out.xlsx").exists()
         result = crawl(site.urls(3), **options)
     assert (result.status, len(read(crawl.folder / "out.xlsx")), len(site.pages)) == (0, 3, 3)
 

@@ -13,6 +13,7 @@ from titlespider.feeds.checks import prepare_feeds
 from titlespider.feeds.extension import Feeds
 from titlespider.feeds.formats import FORMATS
 from titlespider.items import FIELDS, Outcome, Row
+from titlespider.options import Options
 from titlespider.stats import FAILURE_STAT
 
 SETTINGS = {
@@ -47,6 +48,7 @@ class RowsSpider(Spider):
 
     name = "rows"
     rows = ()
+    options = Options()
 
     @classmethod
     def from_crawler(cls, crawler, **kwargs):
@@ -74,9 +76,9 @@ def crawl(rows, feeds, settings=None, **attributes):
     return asyncio.run(run())
 
 
-def export(path, rows, settings=None, columns=(), **options):
+def export(path, rows, settings=None, columns=(), asked=None, **options):
     """Write one feed, which must succeed, and return its path."""
-    stats = crawl(rows, {path: options}, settings, columns=columns)
+    stats = crawl(rows, {path: options}, settings, columns=columns, options=asked or Options())
     assert stats.get(FAILURE_STAT) is None
     return path
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import pytest
+from scrapy import Spider
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import Settings
 
@@ -12,8 +13,9 @@ from tests.feeds.crawl import SETTINGS, RowsSpider, crawl, row, run_program
 from tests.feeds.readers import READERS, lines_of, read, read_csv
 from titlespider.crawl.abort import abort
 from titlespider.errors import UserError
-from titlespider.feeds.checks import prepare_feeds
+from titlespider.feeds.checks import check_columns, prepare_feeds
 from titlespider.feeds.places import local_path
+from titlespider.options import Options
 from titlespider.stats import FAILURE_STAT, OUTPUTS_STAT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
@@ -102,6 +104,26 @@ def test_parquet_options_are_tried_first(options):
         prepared({"out.parquet": {"item_export_kwargs": options}})
 
 
+def check_names(feed=None, fields=None, spider=Spider, **settings):
+    settings = Settings(SETTINGS | {"FEEDS": {"out.csv": feed or {}}} | settings)
+    spider = spider("any", options=Options(fields=fields, added=("own",)), columns=("sku",))
+    prepare_feeds(settings, spider)
+    check_columns(settings, spider)
+
+
+def test_a_field_that_no_row_could_have_is_refused():
+    check_names(fields=("sku", "own", "url"))
+    check_names(fields=("zzz",), ITEM_PIPELINES={"their.Pipeline": 1})
+    check_names(fields=("zzz",), spider=RowsSpider)
+    for given, message in [
+        ({"fields": ("titel",)}, "^fields=: .* did you mean 'title'"),
+        ({"FEED_EXPORT_FIELDS": "url,author"}, "^FEED_EXPORT_FIELDS: .* add=author"),
+        ({"feed": {"fields": {"SKU": "sku"}}}, "^The fields of out.csv: .* 'SKU'"),
+    ]:
+        with pytest.raises(UserError, match=message):
+            check_names(**given)
+
+
 def test_a_failing_item_processor_fails_the_run(caplog):
     stats = crawl([row(1)], {"out.csv": {"item_processor": lambda item: [item["price"]]}})
     assert "KeyError('price')" in stats[FAILURE_STAT]
@@ -164,7 +186,8 @@ def test_a_storage_that_disables_itself_fails_the_run():
             raise NotConfigured("no key")
 
     settings = {"FEED_STORAGES": {"remote": Unusable}, "FEED_MODE": "overwrite"}
-    assert "cannot be used" in crawl([row(1)], {REMOTE: {}}, settings)[FAILURE_STAT]
+    with pytest.raises(UserError, match="cannot be used"):
+        crawl([row(1)], {REMOTE: {}}, settings)
 
 
 @pytest.mark.parametrize("mode", ["append", "create"])

@@ -6,16 +6,13 @@ import io
 import os
 import random
 import signal
-from contextlib import closing
 
-import openpyxl
 import pytest
 
 from tests.feeds.crawl import crawl, export, row, run_program
 from tests.feeds.readers import lines_of, read, read_csv
 from titlespider.errors import UserError
 from titlespider.feeds.formats.csv import excel_cell
-from titlespider.feeds.formats.xlsx import XlsxExporter
 from titlespider.items import FIELDS
 from titlespider.stats import FAILURE_STAT
 
@@ -122,9 +119,17 @@ def test_an_empty_csv_has_the_lists_columns(path):
     assert path.read_text("utf-8-sig").strip() == ",".join([*FIELDS, "sku"])
 
 
-def test_a_late_field_is_called_out(path, caplog):
-    assert lines_of(read(export(path, [row(1), row(2, late="x")]))) == [1, 2]
-    assert "no late" in caplog.text
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_found_pages_follow_their_listed_page_by_depth_then_arrival(tmp_path, name):
+    places = {"e": (2, 0), "d": (1, 2), "b": (1, 1), "f": (None, None), "c": (1, 1), "a": (1, 0)}
+    items = [row(line, depth=depth, title=title) for title, (line, depth) in places.items()]
+    assert [r["title"] for r in read(export(tmp_path / name, items))] == list("abcdef")
+
+
+def test_late_columns_leave_no_short_record_and_can_be_appended_to(path):
+    export(path, [row(1), row(2, b="x"), row(3, c="y")])
+    found = read(export(path, [row(4, c="z")]))
+    assert [(r["b"], r["c"]) for r in found] == [("", ""), ("x", ""), ("", "y"), ("", "z")]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
@@ -150,7 +155,7 @@ def test_appending_to_other_columns_is_refused_up_front(path):
 
 def test_columns_known_only_from_the_first_row_are_checked_then(path):
     before = export(path, [row(1, sku="1")]).read_bytes()
-    assert "other columns" in crawl([row(1, price="2")], {path: {}})[FAILURE_STAT]
+    assert "no column for 'price'" in crawl([row(1, price="2")], {path: {}})[FAILURE_STAT]
     assert path.read_bytes() == before
 
 
@@ -191,65 +196,3 @@ def test_a_file_that_another_program_changed_is_not_sorted(path):
 
     export(path, [row(2), add_a_row, row(1)], fields=["line"])
     assert lines_of(read(path)) == [2, 7, 1]
-
-
-def test_xlsx_cells_stay_text(tmp_path):
-    texts = ["=1+1", "{=A1}", "007", "1e5", "https://example.org", "<r>&</r>", "_x0041_", " a\nb"]
-    path = export(tmp_path / "out.xlsx", [row(1, title=text) for text in [*texts, "\x01\uffff"]])
-    assert [found["title"] for found in read(path)][:-1] == texts
-    cells = openpyxl.load_workbook(path).active["E"]
-    assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
-
-
-@pytest.mark.parametrize(
-    "text", ["a\0\r\x1bb", "_x0041_x0042_", "_x0041\x01", "a_x2048.jpg", "]]>&amp;", "\ta\n"]
-)
-def test_xlsx_text_comes_back_whole(tmp_path, text):
-    [found] = read(export(tmp_path / "out.xlsx", [row(1, title=text)]))
-    assert found["title"] == text
-
-
-def test_xlsx_refuses_more_columns_than_excel_has(tmp_path):
-    widest = dict.fromkeys(map(str, range(16_384)), "x")
-    assert read(export(tmp_path / "a.xlsx", [widest])) == [widest]
-    stats = crawl([widest | {"more": "x"}], {tmp_path / "b.xlsx": {}})
-    assert "16,384 columns" in stats[FAILURE_STAT]
-
-
-def test_writing_a_workbook_can_be_cancelled():
-    async def cancel_midway():
-        exporter = XlsxExporter(file)
-        for line in range(3000):
-            exporter.export_item(row(line, text=rng.randbytes(500).hex()))
-        finishing = asyncio.create_task(exporter.finish_exporting())
-        while not file.tell():
-            await asyncio.sleep(0)
-        assert finishing.cancel()
-        await asyncio.wait([finishing])
-
-    rng, file = random.Random(0), io.BytesIO()
-    asyncio.run(cancel_midway())
-    assert file.tell() < 3000 * 500 / 2
-
-
-def test_xlsx_layout(tmp_path):
-    items = [row(1, text="a\n" * 500), row(2, outcome="timeout", status=None)]
-    sheet = openpyxl.load_workbook(export(tmp_path / "out.xlsx", items)).active
-    assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("A2", "A1:V3")
-    assert (sheet["D2"].fill.fill_type, sheet["D3"].fill.fill_type) == (None, "solid")
-    assert sheet.column_dimensions["A"].width < sheet.column_dimensions["B"].width < 30
-    assert (sheet["V1"].font.bold, sheet["A3"].font.bold) == (True, False)
-    assert sheet.column_dimensions["V"].width < 70
-    assert sheet.sheet_format.customHeight
-
-
-@pytest.mark.parametrize(
-    ("count", "sheets"), [(4, [[1, 2], [3, 4]]), (5, [[1, 2], [3, 4], [5]]), (0, [[]])]
-)
-def test_xlsx_goes_on_in_further_sheets(tmp_path, count, sheets):
-    items = map(row, range(count, 0, -1))
-    path = export(tmp_path / "out.xlsx", items, item_export_kwargs={"rows_per_sheet": 2})
-    found = [[cell.value for cell in sheet["A"]] for sheet in openpyxl.load_workbook(path)]
-    assert found == [["line", *lines] for lines in sheets]
-    with closing(openpyxl.load_workbook(path, read_only=True)) as book:  # goes by the stated size
-        assert [sheet.max_row - 1 for sheet in book] == list(map(len, sheets))

@@ -9,12 +9,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.settings import BaseSettings
 
 from titlespider.component import replace
 from titlespider.errors import UserError
-from titlespider.feeds.outputs import Feed, each_feed
-from titlespider.feeds.places import local_path, regular_file
+from titlespider.feeds.outputs import Feed, each_feed, mode_of
+from titlespider.feeds.places import local_path, regular_file, size_of
 from titlespider.items import Outcome
 
 Sizes = dict[str, int]
@@ -24,7 +25,7 @@ def allow_rewriting(settings: BaseSettings, sizes: Sizes) -> None:
     """A file that this run began can be written again in any format, appendable or not."""
     feeds = settings.getdict("FEEDS")
     for uri, options in feeds.items():
-        appends = (options.get("mode") or settings["FEED_MODE"] or "append") == "append"
+        appends = mode_of(options, settings, FileFeedStorage) == "append"
         if appends and sizes.get(str(regular_file(local_path(str(uri))))) == 0:
             feeds[uri] = {**options, "mode": "overwrite", "resumed": True}
     replace(settings, "FEEDS", feeds)
@@ -34,7 +35,7 @@ def rewind(crawler: Crawler, sizes: Sizes, is_ours: Callable[[str], bool]) -> Si
     """Cut back the files in `sizes`, and return it with the sizes of any others."""
     sizes, grown = dict(sizes), []
     for path, feed in _appended(crawler):
-        size = path.stat().st_size if path.exists() else 0
+        size = size_of(path)
         start = sizes[str(path)] = min(size, sizes.get(str(path), size))
         if start < size:
             if not all(map(is_ours, _urls_after(feed, path, start))):

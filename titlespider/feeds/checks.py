@@ -3,6 +3,8 @@
 import errno
 import os
 import re
+from collections.abc import Iterable
+from difflib import get_close_matches
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -16,10 +18,18 @@ from scrapy.utils.misc import load_object
 
 from titlespider.component import replace
 from titlespider.errors import UserError
-from titlespider.feeds.formats.base import RowExporter
+from titlespider.feeds.formats.base import RowExporter, options_of
 from titlespider.feeds.formats.csv import CsvExporter
 from titlespider.feeds.outputs import REMOTE_STORAGES, Feed, each_feed
-from titlespider.feeds.places import cannot_write, check_appendable, regular_file
+from titlespider.feeds.places import (
+    cannot_write,
+    check_appendable,
+    check_mode,
+    regular_file,
+    size_of,
+)
+from titlespider.items import OPTIONAL_FIELDS
+from titlespider.lists.passwords import mask_passwords
 
 # The module that a storage needs, and the package it comes in.
 _LIBRARIES = {
@@ -30,9 +40,13 @@ _LIBRARIES = {
 
 def prepare_feeds(settings: BaseSettings, spider: Spider) -> None:
     """Give every feed an explicit mode, or raise UserError. No file is touched."""
+    named = settings.getdict("FEEDS")
+    if uri := settings["FEED_URI"]:  # Scrapy's older way to name one
+        named = {uri: {"format": settings["FEED_FORMAT"]}} | named
+        replace(settings, "FEED_URI", None)
     feeds = {}
     paths: set[Path] = set()
-    for key, given in settings.getdict("FEEDS").items():
+    for key, given in named.items():
         try:
             feed = Feed(key, given, settings, spider)
             _check(feed)
@@ -102,37 +116,60 @@ def _check_file(feed: Feed, path: Path, exporter: RowExporter | None) -> None:
     if not path.exists():
         folder = next(parent for parent in Path(os.path.realpath(path)).parents if parent.exists())
         TemporaryFile(dir=folder).close()
-    elif feed.mode == "create":
-        raise ValueError("it exists already, so use -O to replace it or choose another name")
     elif not regular_file(path):
         if not os.access(path, os.W_OK):  # Opening a pipe would wait for its reader.
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     else:
+        check_mode(path, feed.mode, feed.exporter)
         os.close(os.open(path, os.O_WRONLY))
-        if feed.mode == "append" and path.stat().st_size:
-            check_appendable(path, feed.exporter)
-            _check_header(feed, path, exporter, whole=False)
+        _check_header(feed, exporter, all_known=False)
 
 
 def check_columns(settings: BaseSettings, spider: Spider) -> None:
-    """Once the list is read, its own columns can be checked against a CSV that is added to."""
+    """Once the list is read, check the chosen fields and the header of a CSV that is added to."""
+    options = options_of(spider)
+    known = (*options.row_fields, *getattr(spider, "columns", ()))
+    all_known = _only_ours([type(spider), *_enabled(settings, "SPIDER_MIDDLEWARES")])
+    check_names = all_known and _only_ours(_enabled(settings, "ITEM_PIPELINES"))
+    if check_names:
+        _check_fields("fields=", options.fields or (), known)
     for feed in each_feed(settings, spider):
-        path = regular_file(feed.path)
-        if feed.mode == "append" and path and path.exists() and path.stat().st_size:
-            is_subclass = not type(spider).__module__.startswith("titlespider.")
-            _check_header(feed, path, feed.idle_exporter(), whole=not is_subclass)
+        if check_names and not feed.options.get("item_processor"):
+            where = (
+                f"The fields of {feed.uri}" if feed.given.get("fields") else "FEED_EXPORT_FIELDS"
+            )
+            _check_fields(mask_passwords(where), feed.options["fields"] or (), known)
+        _check_header(feed, feed.idle_exporter(), all_known=all_known)
 
 
-def _check_header(feed: Feed, path: Path, exporter: RowExporter | None, *, whole: bool) -> None:
-    """Check the columns that are known by now. The first row settles those that users add."""
-    if not isinstance(exporter, CsvExporter):
+def _check_fields(where: str, names: Iterable[str], known: tuple[str, ...]) -> None:
+    for name in names:
+        if name not in known:
+            advice = f"choose from {', '.join(known)}."
+            if name in OPTIONAL_FIELDS:
+                advice = f"ask for it with -a add={name}."
+            elif close := get_close_matches(str(name), known, 1):
+                advice = f"did you mean {close[0]!r}?"
+            raise UserError(f"{where}: no row has a field {name!r}; {advice}")
+
+
+def _check_header(feed: Feed, exporter: RowExporter | None, *, all_known: bool) -> None:
+    """Check the columns that are known by now. The rows settle those that users add."""
+    path = regular_file(feed.path)
+    if not (isinstance(exporter, CsvExporter) and feed.mode == "append" and path and size_of(path)):
         return
+    pipelines = _enabled(feed.settings, "ITEM_PIPELINES")
     if exporter.names:
         exporter.check_header(path, exporter.names.values())
-    elif not feed.options.get("item_processor") and _all_ours(feed.settings, "ITEM_PIPELINES"):
-        whole = whole and _all_ours(feed.settings, "SPIDER_MIDDLEWARES")
-        exporter.check_header(path, exporter.expected, more_may_follow=not whole)
+    elif not feed.options.get("item_processor") and _only_ours(pipelines):
+        exporter.check_header(path, exporter.expected, more_may_follow=not all_known)
 
 
-def _all_ours(settings: BaseSettings, table: str) -> bool:
-    return all(str(path).startswith("titlespider.") for path in settings.getdict(table))
+def _enabled(settings: BaseSettings, table: str) -> list[object]:
+    return [key for key, order in settings.getdict(table).items() if order is not None]
+
+
+def _only_ours(components: Iterable[object]) -> bool:
+    """Whether none of these classes or import paths is a user's, which could add any field."""
+    modules = (each if isinstance(each, str) else each.__module__ for each in components)
+    return all(module.startswith(("titlespider.", "scrapy.")) for module in modules)

@@ -1,21 +1,25 @@
 """Scrapy's feed export, made to write promptly and to fail loudly."""
 
 import logging
-from collections.abc import Callable
-from dataclasses import dataclass
+import weakref
+from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.extensions.feedexport import FeedExporter
-from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.utils.asyncio import create_looping_call
-from scrapy.utils.misc import build_from_crawler
+from scrapy.utils.misc import build_from_crawler, load_object
 
 from titlespider.crawl.abort import abort
-from titlespider.feeds.guards import GuardedExporter, Output, tidy_log
+from titlespider.errors import UserError
+from titlespider.feeds.guards import GuardedExporter, GuardedStorage, tidy_log
+from titlespider.feeds.locks import OutputLock, remove_leftovers
+from titlespider.feeds.outputs import each_feed
+from titlespider.feeds.places import regular_file
+from titlespider.feeds.scrapy_internals import WrappingFeedExporter, file_beneath
 from titlespider.stats import FAILURE_STAT
 
 logger = logging.getLogger(__name__)
@@ -23,35 +27,41 @@ logger = logging.getLogger(__name__)
 FLUSH_INTERVAL = 0.5
 
 
-class Feeds(FeedExporter):
+class Feeds(WrappingFeedExporter):
     """Puts a guard around every storage and exporter, users' own included.
 
     Scrapy alone logs a traceback for each row that cannot be written, and exits with 0.
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._outputs: list[Output] = []
-        self._disabled = False
         try:
             super().__init__(crawler)
         except NotConfigured:
-            if not self.feeds:
-                raise
-            self._disabled = True
-            return
-        self._exporter_classes = self.exporters
-        self.storages = _factories(self.storages, self._build_storage)
-        self.exporters = _factories(self.exporters, self._build_exporter)
-        logging.getLogger(FeedExporter.__module__).addFilter(tidy_log)
+            if crawler.settings.getdict("FEEDS"):
+                raise UserError("An output cannot be used; the error above says why.") from None
+            raise
+        self.build_with(self._guard_storage, self._guard_exporter)
+        logging.getLogger("scrapy.extensions.feedexport").addFilter(tidy_log)
+        self._guarded: list[GuardedStorage] = []
+        self._locks: dict[Path, OutputLock] = {}
+        self._lock_outputs()
+
+    def _lock_outputs(self) -> None:
+        """Extensions are built before the spider starts, so a refused run has touched nothing."""
+        assert self.crawler.spider
+        with ExitStack() as taken:
+            for feed in each_feed(self.crawler.settings, self.crawler.spider):
+                if path := regular_file(feed.path):
+                    remove_leftovers(path.parent)
+                    self._locks[path] = OutputLock(path)
+                    taken.callback(self._locks[path].release)
+            # This also runs at exit, for a crawl that never gets to `close_spider`.
+            self._unlock_outputs = weakref.finalize(self, taken.pop_all().close)
 
     def open_spider(self, spider: Spider) -> None:
         self._flusher = create_looping_call(self._flush)
         self._flusher.start(FLUSH_INTERVAL, now=False)
-        if self._disabled:
-            self.feeds = {}
         super().open_spider(spider)
-        if self._disabled or len(self.slots) < len(self.feeds):
-            abort(self.crawler, "An output cannot be used; the error logged above says why.")
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
         try:
@@ -64,45 +74,33 @@ class Feeds(FeedExporter):
         self._flusher.stop()
         self._flush()  # finishing one feed can take long, and the others' last rows must not wait
         if self.crawler.stats.get_value(FAILURE_STAT):
-            # A run that failed before its first row leaves the last run's files alone.
-            for slot in self.slots:
-                slot.store_empty = False
+            self.skip_empty_feeds()  # a run that fails before its first row keeps the old files
         await super().close_spider(spider)
-        for output in self._outputs:
-            if output.file is not None:
-                output.fail(OSError("it could not be finished"))
+        for storage in self._guarded:
+            if storage.file is not None:
+                storage.fail(OSError("it could not be finished"))
+        self._unlock_outputs()
 
     def _flush(self) -> None:
-        self._outputs = [output for output in self._outputs if not output.done]
-        for output in self._outputs:
-            output.flush()
+        self._guarded = [storage for storage in self._guarded if not storage.done]
+        for storage in self._guarded:
+            storage.flush()
 
-    def _build_storage(self, cls: Any, uri: str, *, feed_options: dict[str, Any]) -> Output:
-        storage = build_from_crawler(cls, self.crawler, uri, feed_options=feed_options)
+    def _guard_storage(
+        self, cls: Any, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]
+    ) -> GuardedStorage:
+        storage = build_from_crawler(cls, crawler, uri, feed_options=feed_options)
+        exporter = crawler.settings.getwithbase("FEED_EXPORTERS")[feed_options["format"]]
         # Scrapy names its stats after the storage's class.
-        named: type[Output] = type(type(storage).__name__, (Output,), {})
-        output = named(self.crawler, storage, uri, self._exporter_classes[feed_options["format"]])
-        self._outputs.append(output)
-        return output
-
-    def _build_exporter(self, cls: Any, file: IO[bytes], **options: Any) -> GuardedExporter:
-        opened = file.file if isinstance(file, PostProcessingManager) else file
-        output = next(output for output in reversed(self._outputs) if output.file is opened)
-        return GuardedExporter(
-            output, partial(build_from_crawler, cls, self.crawler, file, **options)
+        named: type[GuardedStorage] = type(type(storage).__name__, (GuardedStorage,), {})
+        guarded = named(
+            crawler, storage, uri, feed_options["mode"], load_object(exporter), self._locks
         )
+        self._guarded.append(guarded)
+        return guarded
 
-
-@dataclass
-class _Factory:
-    """Stands in for a component's class, which Scrapy builds through `from_crawler`."""
-
-    cls: Any
-    build: Callable[..., Any]
-
-    def from_crawler(self, crawler: Crawler, *args: Any, **kwargs: Any) -> Any:
-        return self.build(self.cls, *args, **kwargs)
-
-
-def _factories(classes: dict[str, Any], build: Callable[..., Any]) -> dict[str, Any]:
-    return {name: _Factory(cls, build) for name, cls in classes.items()}
+    def _guard_exporter(
+        self, cls: Any, crawler: Crawler, file: IO[bytes], **options: Any
+    ) -> GuardedExporter:
+        storage = next(each for each in reversed(self._guarded) if each.file is file_beneath(file))
+        return GuardedExporter(storage, partial(build_from_crawler, cls, crawler, file, **options))

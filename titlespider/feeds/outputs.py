@@ -17,16 +17,16 @@ from scrapy.extensions.feedexport import (
     GCSFeedStorage,
     S3FeedStorage,
     StdoutFeedStorage,
-    apply_uri_params,
 )
 from scrapy.settings import BaseSettings
-from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.misc import load_object
 
 from titlespider.component import replace
 from titlespider.errors import UserError
-from titlespider.feeds.formats.base import RowExporter
+from titlespider.feeds.formats.base import RowExporter, options_of
+from titlespider.feeds.locks import lock_file
 from titlespider.feeds.places import local_path
+from titlespider.feeds.scrapy_internals import apply_uri_params, with_default_options
 from titlespider.options import Options
 
 DEFAULT_FEED = "TITLESPIDER_DEFAULT_FEED"  # whether the user named no output
@@ -44,10 +44,12 @@ class Feed:
         self._spider = spider
         scheme = "file" if local_path(self.uri) else urlparse(self.uri).scheme
         self.storage = self._component("FEED_STORAGES", "storage", scheme)
-        self.mode = self._mode(given)
-        #: The given options, with an explicit mode.
+        self.mode = mode_of(given, settings, self.storage)
+        #: The given options, with an explicit mode and what `fields=` asks for.
         self.given = {k: v for k, v in given.items() if k != "overwrite"} | {"mode": self.mode}
-        self.options = feed_complete_default_values_from_settings(self.given, settings, self.uri)
+        if (fields := options_of(spider).fields) and not given.get("fields"):
+            self.given["fields"] = list(fields)
+        self.options = with_default_options(self.given, settings, self.uri)
         self.exporter = self._component("FEED_EXPORTERS", "format", self.options["format"])
         self.first_uri = self._first_uri()
         #: The local file, or the first batch's.
@@ -62,7 +64,7 @@ class Feed:
         return self.exporter(
             BytesIO(),
             settings=self.settings,
-            columns=getattr(self._spider, "columns", ()),
+            spider=self._spider,
             fields_to_export=self.options["fields"],
             encoding=self.options["encoding"],
             **self.options["item_export_kwargs"],
@@ -75,16 +77,6 @@ class Feed:
             raise ValueError(f"its {kind}, {name!r}, is not one of {choices}")
         cls: type = load_object(known[name])
         return cls
-
-    def _mode(self, given: dict[str, Any]) -> str | None:
-        if "overwrite" in given and not given.get("mode"):
-            return "overwrite" if given["overwrite"] else "append"
-        if mode := given.get("mode") or self.settings["FEED_MODE"]:
-            return str(mode)
-        if issubclass(self.storage, FileFeedStorage | StdoutFeedStorage):
-            return "append"
-        # Only a user's own storage knows its default, and a guess could overwrite their data.
-        return "overwrite" if issubclass(self.storage, REMOTE_STORAGES) else None
 
     def _first_uri(self) -> str:
         now = datetime.now(UTC).isoformat().replace(":", "-")
@@ -99,6 +91,18 @@ class Feed:
         if re.search(r"%\(\w+\)", uri):
             raise ValueError("a placeholder in its name lacks its type, as in %(time)s")
         return uri
+
+
+def mode_of(given: dict[str, Any], settings: BaseSettings, storage: type) -> str | None:
+    """The mode that Scrapy would use for a feed with these options."""
+    if "overwrite" in given and not given.get("mode"):
+        return "overwrite" if given["overwrite"] else "append"
+    if mode := given.get("mode") or settings["FEED_MODE"]:
+        return str(mode)
+    if issubclass(storage, FileFeedStorage | StdoutFeedStorage):
+        return "append"
+    # Only a user's own storage knows its default, and a guess could overwrite their data.
+    return "overwrite" if issubclass(storage, REMOTE_STORAGES) else None
 
 
 def each_feed(settings: BaseSettings, spider: Spider) -> Iterator[Feed]:
@@ -117,7 +121,8 @@ def add_default_feed(settings: BaseSettings, arguments: Options, job: str | None
         return
     stem = f"titles-{datetime.now():%Y%m%d-%H%M%S}" + (f"-{job}" if job else "")
     names = (f"{stem}{f'-{number}' if number > 1 else ''}.jsonl" for number in count(1))
-    path = next(path for name in names if not (path := Path(name).absolute()).exists())
+    paths = (Path(name).absolute() for name in names)
+    path = next(path for path in paths if not path.exists() and not lock_file(path).exists())
     replace(settings, "FEEDS", feeds | {str(path): {"format": "jsonlines", "mode": "append"}})
 
 

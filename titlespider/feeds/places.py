@@ -24,6 +24,10 @@ def regular_file(path: Path | None) -> Path | None:
     return path.resolve() if path.is_file() or not path.exists() else None
 
 
+def size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
 def cannot_write(place: str, cause: Exception | str) -> UserError:
     reason = " ".join(str(getattr(cause, "strerror", None) or cause).split()).rstrip(".")
     return UserError(mask_passwords(f"Cannot write {place}: {reason or type(cause).__name__}."))
@@ -32,6 +36,14 @@ def cannot_write(place: str, cause: Exception | str) -> UserError:
 def cannot_append(place: object, why: str) -> UserError:
     advice = "use -O to replace it, or choose another name"
     return UserError(mask_passwords(f"Cannot add rows to {place}, {why}: {advice}."))
+
+
+def check_mode(path: Path, mode: str | None, exporter: type) -> None:
+    """Refuse a mode that what is already in a regular file does not allow."""
+    if mode == "create" and path.exists():
+        raise ValueError("it exists already, so use -O to replace it or choose another name")
+    if mode == "append" and size_of(path):
+        check_appendable(path, exporter)
 
 
 def check_appendable(place: object, exporter: type) -> None:

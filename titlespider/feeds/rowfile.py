@@ -3,12 +3,14 @@
 import os
 import re
 import select
-import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from io import BufferedWriter, FileIO
 from pathlib import Path
 from typing import IO
+
+from titlespider.feeds.locks import OutputLock
+from titlespider.feeds.places import size_of
 
 BUFFER_SIZE = 256 * 1024
 _CONTROL = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
@@ -23,15 +25,17 @@ class RowFile:
 
     closed = False
 
-    def __init__(self, file: IO[bytes], path: Path | None = None) -> None:
+    def __init__(
+        self, file: IO[bytes], path: Path | None = None, lock: OutputLock | None = None
+    ) -> None:
         #: Set only for a regular local file.
         self.path = path
+        #: Set if the file can be replaced by a draft.
+        self.lock = lock if lock and lock.held else None
         #: The bytes that were there before this run.
         self.start = path.stat().st_size if path else 0
         #: Closes the document after the last whole row if a write fails.
         self.ending = b""
-        #: Set for a format of which a part is of no use, so that a failed write leaves none.
-        self.all_or_nothing = False
         self.error: OSError | None = None
         self._file = file
         # Standard output is a FileIO under PYTHONUNBUFFERED.
@@ -55,7 +59,7 @@ class RowFile:
     @property
     def grew(self) -> bool:
         """Whether anything of this run's is in the file."""
-        return bool(self.path and self.path.exists() and self.path.stat().st_size > self.start)
+        return bool(self.path and size_of(self.path) > self.start)
 
     def flush(self) -> None:
         if not self._rows:
@@ -70,13 +74,6 @@ class RowFile:
         self._rows.clear()
         self._flushed = self._position
 
-    def abandon(self) -> None:
-        """The exporter could not finish: take back what is of no use without the rest."""
-        if self.all_or_nothing and self.path:
-            self._rows.clear()
-            with suppress(OSError):
-                os.truncate(self.path, self.start)
-
     def lacks_line_end(self) -> bool:
         """Whether the file being appended to stops in the middle of a line."""
         if not (self.path and self.start):
@@ -88,23 +85,11 @@ class RowFile:
 
     def rewrite(self, chunks: Iterable[bytes]) -> None:
         """Replace the local file's content, so that a whole copy exists at every moment."""
-        assert self.path
-        draft = self.path.with_name(f".{self.path.name[:50]}.{os.getpid()}.sorting")
-        try:
-            with draft.open("xb", buffering=BUFFER_SIZE) as file:
-                with suppress(OSError):  # Some file systems have no permissions.
-                    shutil.copymode(self.path, draft)
-                file.writelines(chunks)
-                file.flush()
-                os.fsync(file.fileno())
-        except BaseException:
-            draft.unlink(missing_ok=True)
-            raise
-        self._file.close()  # Windows cannot replace an open file.
-        try:
-            draft.replace(self.path)
-        except OSError:  # A file mounted into a container can be written but not replaced.
-            shutil.move(draft, self.path, copy_function=shutil.copyfile)
+        assert self.lock
+        with self.lock.open_draft() as draft:
+            draft.writelines(chunks)
+            self._file.close()  # Windows cannot replace an open file.
+            self.lock.publish(draft)
 
     def _write_unbuffered(self, descriptor: int) -> None:
         # Python's own buffer would hide how much was written, and try the rest again on closing.
@@ -122,9 +107,6 @@ class RowFile:
             raise
 
     def _drop_partial_row(self, descriptor: int, written: int) -> None:
-        if self.all_or_nothing:
-            self.abandon()
-            return
         kept = 0
         for row in self._rows:
             if kept + len(row) + len(self.ending) > written:

@@ -1,9 +1,8 @@
-"""What the exporters share: choosing fields, fixing columns and encoding text."""
+"""What the exporters share: choosing fields, knowing their types and encoding text."""
 
 import codecs
-import logging
 import sys
-from collections.abc import Coroutine, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from importlib import import_module
 from io import TextIOWrapper
@@ -11,19 +10,25 @@ from pathlib import Path
 from typing import IO, Any, ClassVar, Self
 
 from itemadapter import ItemAdapter
+from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
-from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.settings import BaseSettings
 from scrapy.statscollectors import StatsCollector
 
+from titlespider.feeds.formats.values import json_text
 from titlespider.feeds.rowfile import RowFile
-from titlespider.items import FIELDS
+from titlespider.feeds.scrapy_internals import file_beneath
+from titlespider.items import DECLARED
 from titlespider.options import Options
 
-logger = logging.getLogger(__name__)
-
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
+
+
+def options_of(spider: Spider | None) -> Options:
+    """Feeds are checked before the crawler has its spider, so `Options.of` cannot serve."""
+    options = getattr(spider, "options", None)
+    return options if isinstance(options, Options) else Options()
 
 
 class RowExporter(BaseItemExporter):
@@ -38,8 +43,7 @@ class RowExporter(BaseItemExporter):
         *,
         settings: BaseSettings | None = None,
         stats: StatsCollector | None = None,
-        row_fields: Iterable[str] = FIELDS,
-        columns: Iterable[str] = (),
+        spider: Spider | None = None,
         fields_to_export: Mapping[str, str] | Iterable[str] | None = None,
         encoding: str | None = None,
         indent: int | None = None,
@@ -58,10 +62,14 @@ class RowExporter(BaseItemExporter):
         self.settings = settings or BaseSettings()
         #: The crawl's stats, or None outside a crawl.
         self.stats = stats
+        self.options = options_of(spider)
         #: A table's own columns.
-        self.columns = tuple(columns)
+        self.columns: tuple[str, ...] = tuple(getattr(spider, "columns", ()))
         #: The fields to expect before any row has come.
-        self.expected = (*row_fields, *self.columns)
+        self.expected = (*self.options.row_fields, *self.columns)
+        #: Of our own fields. If `price` was not asked for, a key of that name is the user's.
+        self.types = {f: DECLARED[f].type for f in self.options.row_fields if f in DECLARED}
+        self._json_fields = [field for field, kind in self.types.items() if kind is object]
         #: Each chosen field's name in the output. Empty means all, as they are.
         self.names: dict[str, str] = (
             dict(fields_to_export)
@@ -76,10 +84,14 @@ class RowExporter(BaseItemExporter):
             file,
             settings=crawler.settings,
             stats=crawler.stats,
-            row_fields=Options.of(crawler).row_fields,
-            columns=getattr(crawler.spider, "columns", ()),
+            spider=crawler.spider,
             **options,
         )
+
+    @classmethod
+    def needs_draft(cls, *, replacing: bool) -> bool:
+        """Whether a local file gets its content only once that is whole."""
+        return False
 
     def configure(self) -> None:
         """Take the feed's `item_export_kwargs`. Touches no file, so it can serve as a check."""
@@ -91,9 +103,7 @@ class RowExporter(BaseItemExporter):
     @property
     def target(self) -> RowFile | None:
         """The file beneath any compression."""
-        file: object = self.file
-        if isinstance(file, PostProcessingManager):
-            file = file.file
+        file = file_beneath(self.file)
         return file if isinstance(file, RowFile) else None
 
     @property
@@ -124,49 +134,10 @@ class RowExporter(BaseItemExporter):
             return row
         return {name: row.get(field) for field, name in self.names.items()}
 
-
-class TableExporter(RowExporter):
-    """A format with fixed columns: the chosen fields, or else those of the first row."""
-
-    _begun = False
-    _warn_of_new_fields = False
-
-    def export_item(self, item: Any) -> None:
-        row = self.as_dict(item)
-        if not self._begun:
-            self._begin(row)
-        if self._warn_of_new_fields and not row.keys() <= self.names.keys():
-            self._warn_of_new_fields = False
-            logger.warning(
-                "The first row had no %s, so there is no such column; set FEED_EXPORT_FIELDS.",
-                ", ".join(str(field) for field in row if field not in self.names),
-            )
-        line = row.get("line")
-        self.add_row(line if isinstance(line, int) else sys.maxsize, row)
-
-    def finish_exporting(self) -> Coroutine[Any, Any, None] | None:
-        if not self._begun:
-            if self.appending:
-                return None
-            self._begin(self.expected)
-        return self.end_table()
-
-    def _begin(self, fields: Iterable[str]) -> None:
-        if not self.names:
-            self.names = {field: str(field) for field in fields}
-            self._warn_of_new_fields = True
-        self.begin_table()
-        self._begun = True
-
-    def begin_table(self) -> None:
-        """Called once `names` holds the columns."""
-        raise NotImplementedError
-
-    def add_row(self, line: int, row: dict[str, Any]) -> None:
-        raise NotImplementedError
-
-    def end_table(self) -> Coroutine[Any, Any, None] | None:
-        raise NotImplementedError
+    def flattened(self, row: dict[str, Any]) -> dict[str, Any]:
+        """With JSON text for the fields that can hold any JSON, for formats that cannot."""
+        texts = {f: json_text(row[f]) for f in self._json_fields if row.get(f) is not None}
+        return row | texts if texts else row
 
 
 class Codec:

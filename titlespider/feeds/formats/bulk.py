@@ -25,7 +25,7 @@ def _field_names(keys: tuple[object, ...]) -> list[str]:
 
 
 class BulkExporter(JsonLinesExporter):
-    """Indexes good pages and deletes gone ones. Any other failure may pass, and says nothing."""
+    """Indexes good pages and deletes gone or removed ones. Any other failure may pass."""
 
     def configure(self) -> None:  # type: ignore[override]
         self.encoding = "utf-8"  # The only one that the servers read.
@@ -34,9 +34,9 @@ class BulkExporter(JsonLinesExporter):
     def export_item(self, item: Any) -> None:
         row = self.as_dict(item)
         ok, change = row.get("outcome") == Outcome.OK, row.get("change")
-        # A hash, because an id holds at most 512 bytes.
+        # Not the line, which found pages share. A hash, because an id holds at most 512 bytes.
         target = {"_id": sha256(as_text(row.get("url")).encode()).hexdigest()}
-        if change == Change.GONE or (change == Change.UNCHANGED and not ok):
+        if change in (Change.GONE, Change.REMOVED) or (change == Change.UNCHANGED and not ok):
             self.file.write(json_line({"delete": target}))
         elif ok and change != Change.UNKNOWN:  # Half a page must not replace the whole one.
             self.file.write(json_line({"index": target}) + json_line(self._document(row)))

@@ -3,20 +3,22 @@
 import codecs
 import csv
 import logging
-import os
 import re
 import sqlite3
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from io import StringIO
+from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
 from titlespider.errors import UserError
-from titlespider.feeds.formats.base import Codec, TableExporter
-from titlespider.feeds.formats.order import LineIndex, Spool
+from titlespider.feeds.formats.base import Codec
+from titlespider.feeds.formats.order import RowIndex, Spool
+from titlespider.feeds.formats.table import TableExporter
 from titlespider.feeds.formats.values import CUT_MARK, LIST_SEPARATOR, as_text, fit_cell
-from titlespider.feeds.places import cannot_append
+from titlespider.feeds.places import cannot_append, size_of
 from titlespider.feeds.rowfile import BUFFER_SIZE, RowFile
 
 logger = logging.getLogger(__name__)
@@ -69,47 +71,79 @@ class CsvExporter(TableExporter):
         self._buffer = StringIO()
         self._writer = csv.writer(self._buffer, **{"dialect": self.dialect, **dialect})
         self._delimiter = self._writer.dialect.delimiter
+        self._line_end = self._codec.encode(self._writer.dialect.lineterminator)
 
     def begin_table(self) -> None:
-        if not self.appending:
-            header = self._encode(self.names.values()) if self.has_header else b""
-            self.file.write(self._codec.bom + header)
-        elif self.target and self.target.path:
-            self.check_header(self.target.path, self.names.values())
+        #: For each column that the first row lacked, the offset of the first row that has it.
+        self._late_columns: list[int] = []
+        if self.appending and self.target and self.target.path:
+            self._adopt_header(self.target.path)
             if self.direct and self.direct.lacks_line_end():
-                self.file.write(self._codec.encode(self._writer.dialect.lineterminator))
-        file = self.direct
-        self._rows = (
-            _LiveRows(file, file.path)
-            if file and file.path and os.access(file.path.parent, os.W_OK)
-            else Spool(self.settings["FEED_TEMPDIR"])
-        )
+                self.file.write(self._line_end)
+        self._rows: _LiveRows | Spool
+        if self.direct and self.direct.lock:
+            self.file.write(self._header())
+            self._rows = _LiveRows(self.direct)
+        else:
+            self._rows = Spool(self.settings["FEED_TEMPDIR"])
 
-    def add_row(self, line: int, row: dict[str, Any]) -> None:
+    def add_column(self, field: str) -> None:
+        if self.appending and self.has_header and self.target:
+            raise cannot_append(self.target.path, f"which has no column for {field!r}")
+        super().add_column(field)
+        self._late_columns.append(self._rows.size)
+
+    def add_row(self, row: dict[str, Any]) -> None:
         if not self._plain and isinstance(text := row.get("text"), str):
             # Where Excel expects semicolons it breaks records at quoted line ends, and elsewhere
             # it makes such rows as tall as the screen.
             row = row | {"text": text.replace("\n", " ")}
-        self._rows.add(line, self._encode(map(row.get, self.names)))
+        self._rows.add(row, self._encode(map(row.get, self.names)))
 
     def end_table(self) -> None:
-        if isinstance(self._rows, _LiveRows):
-            self._rows.sort()
-        else:
-            with closing(self._rows):
-                for row in self._rows.rows():
-                    self.file.write(row)
+        with closing(self._rows):
+            content = chain([self._header()], starmap(self._padded, self._rows.rows()))
+            if isinstance(self._rows, Spool):
+                for chunk in content:
+                    self.file.write(chunk)
+            elif self._late_columns or not self._rows.index.in_order:
+                self._rows.replace_with(content)
+
+    def _header(self) -> bytes:
+        if self.appending:
+            return b""
+        return self._codec.bom + (self._encode(self.names.values()) if self.has_header else b"")
+
+    def _padded(self, start: int, record: bytes) -> bytes:
+        """With an empty cell for each column that came after it."""
+        if missing := len(self._late_columns) - bisect(self._late_columns, start):
+            cells = self._codec.encode(self._delimiter * missing)
+            return record.removesuffix(self._line_end) + cells + self._line_end
+        return record
 
     def check_header(
         self, path: Path, names: Iterable[str], *, more_may_follow: bool = False
     ) -> None:
         """Refuse to append to a file whose columns are not these."""
-        if not self.has_header:
-            return
-        wanted = next(self._records([self._encode(names).decode(self._codec.name)]), [])
-        found = next(self._records(self._codec.lines(path)), [])
-        if wanted != (found[: len(wanted)] if more_may_follow else found):
+        wanted, found = self._as_read(names), self._header_in(path)
+        if self.has_header and wanted != (found[: len(wanted)] if more_may_follow else found):
             raise cannot_append(path, "which has other columns")
+
+    def _adopt_header(self, path: Path) -> None:
+        """Take the columns of the file that is added to, which may be more than a row has."""
+        if self.fields_to_export:
+            self.check_header(path, self.names.values())
+        elif self.has_header:
+            fields = dict(zip(self._as_read(self.names.values()), self.names, strict=True))
+            self.names = {
+                fields.get(heading, heading): heading for heading in self._header_in(path)
+            }
+
+    def _header_in(self, path: Path) -> list[str]:
+        return next(self._records(self._codec.lines(path)), [])
+
+    def _as_read(self, names: Iterable[str]) -> list[str]:
+        return next(self._records([self._encode(names).decode(self._codec.name)]), [])
 
     def read_back(self, path: Path, start: int) -> Iterator[dict[str, Any]]:
         fields = list(self.names or self.expected)
@@ -154,34 +188,44 @@ class TsvExporter(CsvExporter):
 class _LiveRows:
     """Rows that go to a local file as they come, so that a kill loses none, and are sorted last."""
 
-    def __init__(self, file: RowFile, path: Path) -> None:
+    def __init__(self, file: RowFile) -> None:
+        assert file.path
         self._file = file
-        self._path = path
-        self._first_row = file.tell()
-        self._index = LineIndex()
+        self._path = file.path
+        self._kept = file.tell() if file.start else 0  # the bytes of earlier runs
+        self.index = RowIndex()
 
-    def add(self, line: int, row: bytes) -> None:
-        self._index.add(line, self._file.tell(), len(row))
-        self._file.write(row)
+    @property
+    def size(self) -> int:
+        return self._file.tell()
 
-    def sort(self) -> None:
-        with closing(self._index):
-            self._file.flush()
-            if self._file.error or self._index.in_order:
-                return
-            if not self._path.exists() or self._path.stat().st_size != self._file.tell():
-                logger.warning("%s was changed by another program and stays unsorted.", self._path)
-                return
-            try:
-                self._file.rewrite(self._sorted_content())
-            except (OSError, sqlite3.Error) as error:
-                raise UserError(
-                    f"{self._path} holds every row but could not be put in list order: "
-                    f"{getattr(error, 'strerror', None) or error}."
-                ) from error
+    def add(self, row: dict[str, Any], data: bytes) -> None:
+        self.index.add(row, self.size, len(data))
+        self._file.write(data)
 
-    def _sorted_content(self) -> Iterator[bytes]:
+    def rows(self) -> Iterator[tuple[int, bytes]]:
         with self._path.open("rb", buffering=0) as file:
-            while chunk := file.read(min(BUFFER_SIZE, self._first_row - file.tell())):
+            yield from self.index.read(file)
+
+    def replace_with(self, content: Iterable[bytes]) -> None:
+        self._file.flush()
+        if self._file.error or not self._path.exists():  # The storage's guard reports both.
+            return
+        if size_of(self._path) != self.size:
+            logger.warning("%s was changed by another program and stays unsorted.", self._path)
+            return
+        try:
+            self._file.rewrite(chain(self._earlier_runs(), content))
+        except (OSError, sqlite3.Error) as error:
+            raise UserError(
+                f"{self._path} holds every row but could not be put in list order: "
+                f"{getattr(error, 'strerror', None) or error}."
+            ) from error
+
+    def _earlier_runs(self) -> Iterator[bytes]:
+        with self._path.open("rb", buffering=0) as file:
+            while chunk := file.read(min(BUFFER_SIZE, self._kept - file.tell())):
                 yield chunk
-            yield from self._index.read(file)
+
+    def close(self) -> None:
+        self.index.close()

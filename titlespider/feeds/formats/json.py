@@ -46,6 +46,10 @@ class JsonLinesExporter(RowExporter):
 class JsonExporter(JsonLinesExporter):
     appendable = False
 
+    @classmethod
+    def needs_draft(cls, *, replacing: bool) -> bool:
+        return replacing  # Rows without the closing bracket beat no file, but not a whole one.
+
     def configure(self, **options: Any) -> None:
         if self.indent:
             options.setdefault("indent", self.indent)

@@ -1,30 +1,40 @@
 """Rows back in list order, in flat memory."""
 
 import sqlite3
+import sys
 from collections.abc import Iterator
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any
 
 
-class LineIndex:
+def _place(row: dict[str, Any]) -> tuple[int, int]:
+    """Found pages share the line of the listed page and follow it. Rows without one come last."""
+    line, depth = row.get("line"), row.get("depth")
+    return line if isinstance(line, int) else sys.maxsize, depth if isinstance(depth, int) else 0
+
+
+class RowIndex:
     """Where each row lies in a file that was written in completion order."""
 
     def __init__(self) -> None:
         # An empty name gives a database that spills to a temporary file and is deleted on closing.
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE row (line, start, size)")
-        self._last_line = 0
+        self._db.execute("CREATE TABLE row (line, depth, start, size)")
+        self._last = (0, 0)
         self.in_order = True
 
-    def add(self, line: int, start: int, size: int) -> None:
-        self._db.execute("INSERT INTO row VALUES (?, ?, ?)", (line, start, size))
-        self.in_order &= line >= self._last_line
-        self._last_line = line
+    def add(self, row: dict[str, Any], start: int, size: int) -> None:
+        place = _place(row)
+        self._db.execute("INSERT INTO row VALUES (?, ?, ?, ?)", (*place, start, size))
+        self.in_order &= place >= self._last
+        self._last = place
 
-    def read(self, file: IO[bytes]) -> Iterator[bytes]:
-        for start, size in self._db.execute("SELECT start, size FROM row ORDER BY line, start"):
+    def read(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+        """Each row's offset in the file, and its bytes."""
+        query = "SELECT start, size FROM row ORDER BY line, depth, start"
+        for start, size in self._db.execute(query):
             file.seek(start)
-            yield file.read(size)
+            yield start, file.read(size)
 
     def close(self) -> None:
         self._db.close()
@@ -35,15 +45,15 @@ class Spool:
 
     def __init__(self, folder: str | None) -> None:
         self._file = TemporaryFile(dir=folder)  # noqa: SIM115
-        self._index = LineIndex()
+        self._index = RowIndex()
         self.size = 0
 
-    def add(self, line: int, row: bytes) -> None:
-        self._file.write(row)
-        self._index.add(line, self.size, len(row))
-        self.size += len(row)
+    def add(self, row: dict[str, Any], data: bytes) -> None:
+        self._file.write(data)
+        self._index.add(row, self.size, len(data))
+        self.size += len(data)
 
-    def rows(self) -> Iterator[bytes]:
+    def rows(self) -> Iterator[tuple[int, bytes]]:
         return self._index.read(self._file)
 
     def close(self) -> None:

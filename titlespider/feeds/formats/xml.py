@@ -32,6 +32,10 @@ def _tags(name: str) -> tuple[str, str]:
 
 
 class XmlExporter(RowExporter):
+    @classmethod
+    def needs_draft(cls, *, replacing: bool) -> bool:
+        return replacing  # Rows without the closing tag beat no file, but not a whole one.
+
     def configure(self, item_element: str = "item", root_element: str = "items") -> None:
         self._codec = Codec(self.encoding, "xmlcharrefreplace")
         self._item = item_element
@@ -46,7 +50,9 @@ class XmlExporter(RowExporter):
             self.direct.ending = self._ending
 
     def export_item(self, item: Any) -> None:
-        element = self._element(self._item, self.chosen(item), depth=1)
+        element = self._element(
+            self._item, self.chosen(self.flattened(self.as_dict(item))), depth=1
+        )
         self.file.write(self._codec.encode(f"{self._margin(1)[1:]}{element}\n"))
 
     def finish_exporting(self) -> None:
@@ -58,6 +64,8 @@ class XmlExporter(RowExporter):
             children = [self._element(str(key), part, depth + 1) for key, part in value.items()]
         elif isinstance(value, list | tuple):
             children = [self._element("value", part, depth + 1) for part in value]
+        elif isinstance(value, bool):
+            return start + str(value).lower() + end
         else:
             return start + end if value is None else start + _escape(value) + end
         content = self._margin(depth + 1).join(["", *children])
