@@ -1,0 +1,42 @@
+"""Where pages wait for a tab: on disk, so that they hold up no other page."""
+
+import pickle
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from titlespider.middlewares.encoding import DecodedResponse
+
+
+class WaitingPages:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._db = sqlite3.connect("", isolation_level=None)  # a file that vanishes with us
+        self._db.execute("CREATE TABLE pages (content)")
+
+    @contextmanager
+    def set_aside(self, response: Response) -> Iterator[None]:
+        """Empty the response for a while, since Scrapy keeps it until its callback has ended."""
+        if not isinstance(response, DecodedResponse):  # a user's middleware has made its own
+            yield
+            return
+        number = self._db.execute(
+            "INSERT INTO pages VALUES (?)", [pickle.dumps((response.body, response.decoded))]
+        ).lastrowid
+        # Scrapy has no public way to do this, or to take it out of `response_active_size`.
+        counter, size = self._crawler.engine.downloader.middleware, len(response.body)
+        response._body, response.decoded = b"", None
+        counter._response_active_size -= size
+        try:
+            yield
+        finally:
+            counter._response_active_size += size
+            found = self._db.execute("SELECT content FROM pages WHERE rowid = ?", [number])
+            response._body, response.decoded = pickle.loads(found.fetchone()[0])
+            self._db.execute("DELETE FROM pages WHERE rowid = ?", [number])
+
+    def close(self) -> None:
+        self._db.close()
