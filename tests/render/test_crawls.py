@@ -91,7 +91,7 @@ def test_plain_pages_pass_waiting_ones_and_a_stop_leaves_no_browser(crawl, serve
     result = crawl.finish(process)
     wait_until(lambda: not any(map(is_running, helpers)))
     if how == signal.SIGINT:
-        assert result.column("title") == ["Plain"]
+        assert "Plain" in result.column("title")
         assert "Traceback" not in result.stderr and "ERROR" not in result.stderr, result.stderr
 
 

@@ -31,7 +31,8 @@ def ways_out(address, port):
         navigator.sendBeacon('http://{at}/'); navigator.serviceWorker?.register('/picture');
         window.WebTransport && new WebTransport('https://{at}/').ready.catch(() => 0);
         const urls = ['stun:{at}', 'turn:{at}', 'turn:{at}?transport=tcp'];
-        const peer = new RTCPeerConnection({{iceServers: [{{urls, username: 'a', credential: 'b'}}]}});
+        const iceServers = [{{urls, username: 'a', credential: 'b'}}];
+        const peer = new RTCPeerConnection({{iceServers}});
         peer.createDataChannel('c'); await peer.setLocalDescription();
         const file = await get('file://{__file__}');
         setTimeout(() => show(file), 700);"""

@@ -24,7 +24,7 @@ _NAMES = (
     "chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
-_FEATURES_OFF = (
+FEATURES_OFF = (
     # Each starts a process for every new tab, which doubles a small page's cost.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
     "RenderDocument",
@@ -43,7 +43,7 @@ _FLAGS = (
     "--disable-gpu",
     "--disable-software-rasterizer",
     "--js-flags=--max-old-space-size=512",
-    f"--disable-features={','.join(_FEATURES_OFF)}",
+    f"--disable-features={','.join(FEATURES_OFF)}",
 )
 _SECONDS_TO_ANSWER = 30
 _MAX_FALSE_STARTS = 3

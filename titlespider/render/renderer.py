@@ -6,6 +6,7 @@ from time import monotonic
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 
 from titlespider.component import Component
@@ -58,7 +59,7 @@ class Renderer(Component):
     async def read(self, visit: Visit, response: Response, plain: Page) -> Page:
         """The page after its scripts have run, or `plain` if it needs none or they fail.
 
-        It is cancelled when the crawl stops, since a plain row would then pass for the result.
+        It raises when the crawl stops, since a plain row would then pass for the result.
         """
         is_wanted = self._options.render is Render.ALWAYS or is_shell(plain)
         if not is_wanted or plain.outcome is not Outcome.OK or visit.entry.path is not None:
@@ -66,7 +67,10 @@ class Renderer(Component):
         task = asyncio.create_task(self._in_turn(visit, response, plain))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
-        return await task
+        await asyncio.wait([task])
+        if task.cancelled():  # Scrapy would wait for ever for a callback that was cancelled
+            raise DownloadCancelledError("The crawl has stopped.")
+        return task.result()
 
     async def _in_turn(self, visit: Visit, response: Response, plain: Page) -> Page:
         self._make_room(visit, response)
@@ -96,7 +100,7 @@ class Renderer(Component):
                 continue
             except UserError as error:
                 abort(self.crawler, str(error))
-                raise asyncio.CancelledError from None
+                raise asyncio.CancelledError from None  # as the other pages will be
             except Exception as error:
                 logger.debug("A page was not rendered: %r", error)
                 break
