@@ -13,17 +13,18 @@ from pathlib import Path
 
 import psutil
 import pytest
+import xlsxwriter
 from scrapy.settings import Settings
 
 from tests.crawl.command import read_rows, wait_until
 from tests.crawl.sites import after, endless, named_by_path, page, reply, silence
 from tests.feeds.readers import read
-from titlespider.cli.arguments import parse_arguments
-from titlespider.cli.checks import check_settings
+from titlespider.cli.arguments import _PARSERS, parse_arguments
 from titlespider.cli.logs import MaskingFormatter, printable
-from titlespider.cli.main import expand
+from titlespider.cli.main import USAGE, expand
 from titlespider.errors import UserError
 from titlespider.feeds.formats.xlsx import XlsxExporter
+from titlespider.items import FIELDS, Outcome
 
 
 @pytest.mark.parametrize(
@@ -89,24 +90,46 @@ def test_bad_input_stops_in_one_sentence_and_overwrites_nothing(crawl, options, 
 
 
 @pytest.mark.parametrize(
-    ("name", "value"),
+    ("words", "cause"),
     [
-        ("CONCURRENT_REQUESTS_PER_DOMAIN", "0"),
-        ("DOWNLOAD_MAXSIZE", "1e6"),
-        ("DOWNLOAD_TIMEOUT", "-1"),
-        ("DOWNLOAD_TIMEOUT", "nan"),
-        ("ROBOTSTXT_OBEY", "perhaps"),
-        ("SCHEDULER", "scrapy.core.scheduler.Scheduler"),
-        ("ITEM_PIPELINES", {"nowhere.Pipeline": 300}),
+        ("a.txt new.csv", "named with -O"),
+        ("https://a.test new.xlsx", "named with -O"),
+        ("a.txt earlier.csv", "named with -O"),
+        ("a.txt earlier.xlsx", "named with -O"),
+        ("a.txt https://a.test", "not a mix"),
+        ("a.txt -", "not a mix"),
+        ("a.txt b.csv", None),
+        ("a.txt earlier.csv -O new.csv", None),
+        ("a.test b.test/index.html", None),
     ],
 )
-def test_wrong_settings_are_named(name, value):
-    settings = Settings()
-    settings.setmodule("titlespider.settings")
-    check_settings(settings)
-    settings.set(name, value)
-    with pytest.raises(UserError, match=name):
-        check_settings(settings)
+def test_several_lists_are_told_from_a_forgotten_option(tmp_path, monkeypatch, words, cause):
+    monkeypatch.chdir(tmp_path)
+    for name, text in {"a.txt": "a.test", "b.csv": "url", "earlier.csv": ",".join(FIELDS)}.items():
+        Path(name).write_text(text)
+    with xlsxwriter.Workbook("earlier.xlsx") as book:
+        book.add_worksheet().write_row(0, 0, FIELDS)
+    if cause:
+        with pytest.raises(SystemExit, match=cause):
+            expand(words.split(), set())
+    else:
+        assert expand(words.split(), set())[3] == "urls=" + "\n".join(words.split()[:2])
+
+
+def test_several_lists_in_one_run(serve, crawl):
+    site = serve(named_by_path)
+    (crawl.folder / "a.txt").write_text(f"{site.url}/a")
+    (crawl.folder / "b b.csv").write_text(table := f"url,id\n{site.url}/b,7")
+    result = crawl("b b.csv", "-a", "urls=a.txt")
+    assert (result.column("title"), result.column("id")) == (["/a", "/b"], ["", "7"])
+    assert "also the list" in crawl.refusal("a.txt\nb b.csv", output=("-O", "b b.csv"))
+    assert (crawl.folder / "b b.csv").read_text() == table
+
+
+def test_help_has_every_argument_and_outcome_on_a_screen():
+    missing = [name for name in _PARSERS if f"{name}=" not in USAGE]
+    assert not missing and all(outcome in USAGE for outcome in Outcome)
+    assert len(USAGE.splitlines()) <= 30 and max(map(len, USAGE.splitlines())) < 100
 
 
 def test_interrupt_while_the_list_is_typed(crawl):
@@ -205,7 +228,9 @@ def test_terminal_gets_a_bar_and_the_first_rows(serve, crawl):
     assert b"\x1b[2J" not in shown
 
 
-@pytest.mark.parametrize(("sign", "workers"), [(signal.SIGINT, 2), (signal.SIGTERM, 1)])
+@pytest.mark.parametrize(
+    ("sign", "workers"), [(signal.SIGINT, 2), (signal.SIGTERM, 1), (signal.SIGHUP, 2)]
+)
 def test_interrupt_is_prompt_non_zero_and_keeps_whole_rows(serve, crawl, sign, workers):
     quick, stuck = serve(named_by_path), serve(silence)
     process = crawl.start(
@@ -220,6 +245,31 @@ def test_interrupt_is_prompt_non_zero_and_keeps_whole_rows(serve, crawl, sign, w
     assert (result.status, result.column("line")) == (1, [1, 2, 3])
     assert "3 of 4 URLs" in result.stderr and "Traceback" not in result.stderr
     assert not any(each.is_running() for each in family)
+
+
+def test_under_nohup_a_hangup_changes_nothing(serve, crawl):
+    site = serve(after(0.5, page("A")))
+    process = crawl.start(
+        site.url, popen={"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)}
+    )
+    wait_until(lambda: site.pages)
+    process.send_signal(signal.SIGHUP)
+    assert crawl.finish(process).status == 0
+
+
+def test_closing_the_terminal_finishes_the_outputs(serve, crawl):
+    quick, stuck = serve(named_by_path), serve(silence)
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    output = ("-O", "out.jsonl", "-O", "out.json")
+    process = crawl.start([quick.url, stuck.url], output=output, popen={"stderr": theirs})
+    rows = crawl.folder / "out.jsonl"
+    wait_until(lambda: stuck.pages and rows.exists() and rows.read_text())
+    os.close(theirs)
+    os.close(ours)
+    process.send_signal(signal.SIGHUP)
+    assert crawl.finish(process).status != 0
+    assert [row["title"] for row in json.loads((crawl.folder / "out.json").read_text())] == ["/"]
 
 
 def interrupt(process, presses):

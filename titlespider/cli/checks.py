@@ -1,8 +1,11 @@
 """Refuses a wrong setting before it can hang the crawl, spoil its rows or end in a traceback."""
 
+import logging
 from math import isfinite
+from typing import Any
 
 from scrapy.settings import BaseSettings, default_settings
+from scrapy.statscollectors import DummyStatsCollector
 from scrapy.utils.misc import load_object
 
 from titlespider import settings as ours
@@ -19,7 +22,10 @@ _NUMBERS: dict[str, tuple[type, float]] = {
         (int, 0, "CLOSESPIDER_ERRORCOUNT CLOSESPIDER_ITEMCOUNT CLOSESPIDER_PAGECOUNT"),
         (int, 0, "CLOSESPIDER_PAGECOUNT_NO_ITEM CLOSESPIDER_TIMEOUT_NO_ITEM MEMUSAGE_LIMIT_MB"),
         (int, 0, "FEED_EXPORT_BATCH_ITEM_COUNT HTTPCACHE_EXPIRATION_SECS"),
-        (float, _ABOVE_ZERO, "DOWNLOAD_TIMEOUT DNS_TIMEOUT"),
+        (int, 0, "MEMUSAGE_WARNING_MB RESPONSE_MAX_ACTIVE_SIZE"),
+        (float, _ABOVE_ZERO, "DOWNLOAD_TIMEOUT DNS_TIMEOUT AUTOTHROTTLE_TARGET_CONCURRENCY"),
+        (float, _ABOVE_ZERO, "MEMUSAGE_CHECK_INTERVAL_SECONDS"),
+        (float, 0, "AUTOTHROTTLE_START_DELAY AUTOTHROTTLE_MAX_DELAY DOWNLOAD_DELAY_JITTER"),
         (float, 0, "CLOSESPIDER_TIMEOUT DOWNLOAD_DELAY LOGSTATS_INTERVAL METAREFRESH_MAXDELAY"),
         (
             float,
@@ -34,33 +40,47 @@ _SWITCHES = [
 ]
 # Settings of Scrapy's components that ours replace, and why they would do nothing here.
 _WITHOUT_EFFECT = {
-    "SCHEDULER SCHEDULER_PRIORITY_QUEUE SCHEDULER_DISK_QUEUE SCHEDULER_MEMORY_QUEUE DOWNLOADER": (
+    "DOWNLOADER SCHEDULER SCHEDULER_DEBUG SCHEDULER_PRIORITY_QUEUE SCHEDULER_DISK_QUEUE "
+    "SCHEDULER_MEMORY_QUEUE SCHEDULER_START_DISK_QUEUE SCHEDULER_START_MEMORY_QUEUE "
+    "REDIRECT_PRIORITY_ADJUST RETRY_PRIORITY_ADJUST JOBDIR_SYNC_EVERY": (
         "titlespider schedules requests by host, and resumes with -a db=FILE"
     ),
     "CONCURRENT_REQUESTS_PER_IP": "use CONCURRENT_REQUESTS_PER_DOMAIN",
-    "DUPEFILTER_CLASS": "every entry gets its row, repeated or not",
+    "DUPEFILTER_CLASS DUPEFILTER_DEBUG": "every entry gets its row, repeated or not",
     "HTTPERROR_ALLOWED_CODES HTTPERROR_ALLOW_ALL": (
         "every status gets a row already, and an error page's title never passes for the page's"
     ),
     "METAREFRESH_SCRIPTING METAREFRESH_IGNORE_TAGS": (
         "a refresh inside <noscript> is never followed, as in a browser"
     ),
-    "DEPTH_LIMIT DEPTH_PRIORITY": "use -a depth=N with -a follow=site",
+    "DEPTH_LIMIT DEPTH_PRIORITY DEPTH_STATS_VERBOSE": "use -a depth=N with -a follow=site",
     "DOWNLOAD_FAIL_ON_DATALOSS": "a page that is cut short is kept, and noted truncated",
     "COMPRESSION_MAX_ENCODINGS": "up to four layers are undone",
     "RETRY_EXCEPTIONS": "whatever may pass is retried, RETRY_TIMES times",
-    "REFERRER_POLICY": "no Referer is sent unless DEFAULT_REQUEST_HEADERS has one",
+    "RETRY_GIVE_UP_LOG_LEVEL": "a URL that keeps failing gets a row that says why",
+    "REFERER_ENABLED REFERRER_POLICY REFERRER_POLICIES": (
+        "no Referer is sent unless DEFAULT_REQUEST_HEADERS has one"
+    ),
+    "COOKIES_DEBUG": "cookies last for one URL's redirects, and are never logged",
+    "DOWNLOADER_STATS": "downloads are always counted",
+    "DNSCACHE_ENABLED DNSCACHE_SIZE REACTOR_THREADPOOL_MAXSIZE": (
+        "titlespider looks names up itself, and keeps each answer for five minutes"
+    ),
 }
+# Where Scrapy's default is not what happens here, the value that is, which may therefore be given.
+_IN_EFFECT = {"DOWNLOAD_FAIL_ON_DATALOSS": False, "REFERER_ENABLED": False}
 _OF_SCRAPYS_HANDLERS = {
     "DOWNLOAD_TLS_MIN_VERSION DOWNLOAD_TLS_MAX_VERSION DOWNLOADER_CLIENT_TLS_CIPHERS "
-    "DOWNLOADER_CLIENT_TLS_METHOD DOWNLOADER_CLIENTCONTEXTFACTORY": (
-        "libcurl makes the secure connections"
-    ),
+    "DOWNLOADER_CLIENT_TLS_METHOD DOWNLOADER_CLIENTCONTEXTFACTORY "
+    "DOWNLOADER_CLIENT_TLS_VERBOSE_LOGGING HTTP2_MAX_FRAME_SIZE HTTPX_HTTP2_ENABLED "
+    "HTTPPROXY_AUTH_ENCODING": "libcurl makes the connections",
+    "DOWNLOAD_WARNSIZE": "a page over DOWNLOAD_MAXSIZE is noted truncated",
     "CONCURRENT_CONNECTIONS_PER_HANDLER CONNECTION_KEEPALIVE_TIMEOUT": (
         "use TITLESPIDER_KEPT_CONNECTIONS"
     ),
     "DNS_RESOLVER TWISTED_DNS_RESOLVER": "names are looked up by the system",
 }
+_CLASSES = ("LOG_FORMATTER", "REQUEST_FINGERPRINTER_CLASS", "ROBOTSTXT_PARSER", "STATS_CLASS")
 _COMPONENTS = (
     "ADDONS",
     "DOWNLOADER_MIDDLEWARES",
@@ -70,8 +90,23 @@ _COMPONENTS = (
 )
 
 
-def check_tables(settings: BaseSettings) -> None:
-    """For the command line, whose tables Scrapy reads before any spider is made."""
+def check_early(given: BaseSettings) -> None:
+    """The user's own settings, for those that Scrapy reads before any spider is made."""
+    _check_tables(given)
+    _check_switches(given)
+    level = given.get("LOG_LEVEL", logging.INFO)
+    if not isinstance(level, int) and level not in logging.getLevelNamesMapping():
+        raise UserError(f"There is no log level {level}; try DEBUG, INFO or WARNING.")
+    reactor = given.get("TWISTED_REACTOR", default_settings.TWISTED_REACTOR)
+    if reactor != default_settings.TWISTED_REACTOR:
+        raise UserError("TWISTED_REACTOR cannot be changed; titlespider runs on asyncio.")
+    if given.getbool("FORCE_CRAWLER_PROCESS"):
+        raise UserError("FORCE_CRAWLER_PROCESS cannot be changed; titlespider runs on asyncio.")
+    if loop := given["ASYNCIO_EVENT_LOOP"]:
+        _check_loads("ASYNCIO_EVENT_LOOP", loop)
+
+
+def _check_tables(settings: BaseSettings) -> None:
     for name, usual in vars(default_settings).items():
         if name.isupper() and isinstance(usual, dict):
             try:
@@ -88,15 +123,10 @@ def check_tables(settings: BaseSettings) -> None:
 def check_settings(settings: BaseSettings) -> None:
     for name, (kind, least) in _NUMBERS.items():
         _check_number(settings, name, kind, least)
-    for name in _SWITCHES:
-        try:
-            settings.getbool(name)
-        except ValueError:
-            raise UserError(
-                f"{name} cannot be {settings[name]!r}; it takes True or False."
-            ) from None
+    _check_switches(settings)
     for name in ("REDIRECT_HTTP_CODES", "RETRY_HTTP_CODES"):
-        if not all(str(code).strip().isdecimal() for code in settings.getlist(name)):
+        is_number = isinstance(settings[name], int | float)  # which Scrapy cannot make a list of
+        if is_number or not all(str(code).strip().isdecimal() for code in settings.getlist(name)):
             raise UserError(
                 f"{name} cannot be {settings[name]!r}; it takes statuses, as in 502,503."
             )
@@ -109,12 +139,29 @@ def check_settings(settings: BaseSettings) -> None:
     paths = {name: list(settings.getdict(name)) for name in _COMPONENTS}
     for name in ("DOWNLOAD_HANDLERS", "DOWNLOAD_HANDLERS_BY_NAME"):
         paths[name] = list(filter(None, settings.getdict(name).values()))
+    paths |= {name: [settings[name]] for name in _CLASSES}
     for name in paths:
         for path in paths[name]:
-            try:
-                load_object(path)
-            except (ImportError, NameError, ValueError) as error:
-                raise UserError(f"Cannot load {path}, of {name}: {error}.") from None
+            _check_loads(name, path)
+    if issubclass(load_object(settings["STATS_CLASS"]), DummyStatsCollector):
+        raise UserError("STATS_CLASS must keep the stats, since they tell whether the run failed.")
+
+
+def _check_loads(name: str, path: Any) -> None:
+    try:
+        load_object(path)
+    except (ImportError, NameError, TypeError, ValueError) as error:
+        raise UserError(f"Cannot load {path}, of {name}: {str(error).rstrip('.')}.") from None
+
+
+def _check_switches(settings: BaseSettings) -> None:
+    for name in _SWITCHES:
+        try:
+            settings.getbool(name)
+        except ValueError:
+            raise UserError(
+                f"{name} cannot be {settings[name]!r}; it takes True or False."
+            ) from None
 
 
 def _check_number(settings: BaseSettings, name: str, kind: type, least: float) -> None:
@@ -130,7 +177,7 @@ def _check_number(settings: BaseSettings, name: str, kind: type, least: float) -
 
 
 def _was_changed(settings: BaseSettings, name: str) -> bool:
-    usual = getattr(ours, name) if hasattr(ours, name) else vars(default_settings).get(name)
+    usual = (vars(default_settings) | vars(ours) | _IN_EFFECT).get(name)
     if settings[name] == usual or not settings.getpriority(name):
         return False
     if isinstance(usual, bool):

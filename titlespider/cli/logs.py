@@ -12,6 +12,8 @@ from titlespider.lists.passwords import mask_passwords
 
 # Control characters, and those that turn the rest of a line around. Joiners are part of words.
 _STEERING = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# These log only when a setting asks them to.
+_ON_REQUEST = {"scrapy.extensions.periodic_log": "INFO", "scrapy.extensions.throttle": "INFO"}
 
 
 def _harmless(text: str) -> str:
@@ -36,5 +38,5 @@ def quieten(settings: BaseSettings) -> None:
     """Keep Scrapy's own start-up and closing dumps for those who ask with -L or LOG_LEVEL."""
     asked = (settings.getpriority("LOG_LEVEL") or 0) >= SETTINGS_PRIORITIES["cmdline"]
     if settings["LOG_LEVEL"] == "INFO" and not asked:
-        levels = {"scrapy": "WARNING", **settings.getdict("LOG_LEVELS")}
+        levels = {"scrapy": "WARNING", **_ON_REQUEST, **settings.getdict("LOG_LEVELS")}
         replace(settings, "LOG_LEVELS", levels)

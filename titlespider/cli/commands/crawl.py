@@ -15,7 +15,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.log import configure_logging
 
-from titlespider.cli.checks import check_tables
+from titlespider.cli.checks import check_early
 from titlespider.cli.logs import printable
 from titlespider.errors import INTERRUPTED, UserError
 from titlespider.extensions.summary import FROM_COMMAND
@@ -33,17 +33,20 @@ class Command(crawl.Command):
         assert self.settings
         given = dict(each.partition("=")[::2] for each in opts.set)
         self._log_file = opts.logfile or given.get("LOG_FILE")
-        if sum(each.startswith("urls=") for each in opts.spargs) > 1:
-            self._stop_early("Give one list at a time.")
+        lists = [each.removeprefix("urls=") for each in opts.spargs if each.startswith("urls=")]
+        if len(lists) > 1:
+            opts.spargs.append("urls=" + "\n".join(lists))  # the last one counts
+        if sum(each.startswith("urls_from=") for each in opts.spargs) > 1:
+            self._stop_early("Give one urls_from= at a time.")
         try:
-            check_tables(BaseSettings(given))
+            check_early(
+                BaseSettings(given | ({"LOG_LEVEL": opts.loglevel} if opts.loglevel else {}))
+            )
             super().process_options(args, opts)
         except (UserError, UsageError) as error:
             self._stop_early(_plainly(error))
-        level = self.settings["LOG_LEVEL"]
-        if isinstance(level, str) and level not in logging.getLevelNamesMapping():
-            self._stop_early(f"There is no log level {level}; try DEBUG, INFO or WARNING.")
-        names = [opts.spargs.get("urls"), opts.spargs.get("db"), *self.settings.getdict("FEEDS")]
+        names = [*opts.spargs.get("urls", "").splitlines(), opts.spargs.get("db")]
+        names += self.settings.getdict("FEEDS")
         if self._log_file and any(same_file(Path(self._log_file), Path(n)) for n in names if n):
             sys.exit(printable(f"The log {self._log_file} needs a file of its own."))
         _start_log(self.settings)
