@@ -3,14 +3,18 @@
 It works in any Scrapy project; docs/components.md says how.
 """
 
+from codecs import BOM_UTF8
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
+from scrapy.http.request import NO_CALLBACK
 from scrapy.responsetypes import responsetypes
 from w3lib.encoding import resolve_encoding
 
 from titlespider.component import Component
-from titlespider.crawl.visit import VISIT, content_type_of
+from titlespider.crawl.visit import content_type_of
+from titlespider.middlewares.elsewhere import check_sees_plain_bodies, our_visit
 from titlespider.options import Options
 from titlespider.page.encoding import Decoded, decode_page
 from titlespider.page.sniff import why_not_html
@@ -31,8 +35,10 @@ def decoded_page(response: Response, forced: str | None) -> Decoded:
 
 
 def _is_page(request: Request, response: Response) -> bool:
-    if visit := request.meta.get(VISIT):  # then HtmlFilter has looked at it
-        return bool(visit.is_page) and response.status < 300
+    if visit := our_visit(request):  # then HtmlFilter has looked at it
+        return visit.is_page and response.status < 300
+    if request.callback is NO_CALLBACK:  # robots.txt, or a pipeline's media
+        return False
     return bool(response.body) and not why_not_html(
         content_type_of(response.headers), response.body
     )
@@ -41,6 +47,7 @@ def _is_page(request: Request, response: Response) -> bool:
 class Encoding(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        check_sees_plain_bodies(type(self), crawler.settings)
         self._forced = Options.of(crawler).page.encoding
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -50,8 +57,12 @@ class Encoding(Component):
             return response.replace(cls=kind) if type(response) is Response else response
         decoded = decoded_page(response, self._forced)
         codec = resolve_encoding(decoded.encoding)
-        page = response.replace(
-            cls=DecodedResponse, headers=None, encoding=None if codec == "replacement" else codec
-        )
+        body = response.body
+        # Scrapy's selectors read a UTF-8 page from its body, so that must be mended too.
+        if codec == "utf-8" and (decoded.notes or not our_visit(request)):
+            mended = decoded.text.encode(errors="replace")
+            body = body if mended == body.removeprefix(BOM_UTF8) else mended
+        codec = None if codec == "replacement" else codec
+        page = response.replace(cls=DecodedResponse, headers=None, body=body, encoding=codec)
         page.headers, page.decoded = response.headers, decoded  # shared, as a copy is slow
         return page

@@ -9,15 +9,16 @@ from functools import partial
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
-from scrapy.http import Headers, Response
+from scrapy.http import Headers, JsonRequest, Response
 from scrapy.http.request import NO_CALLBACK
 
 from titlespider.component import Component
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.rows import served
-from titlespider.crawl.visit import VISIT, content_type_of
+from titlespider.crawl.visit import content_type_of
 from titlespider.downloads.transfer import JUDGE, Verdict
 from titlespider.items import Outcome, TextMode
+from titlespider.middlewares.elsewhere import check_sees_plain_bodies, our_visit
 from titlespider.options import Options, Render
 from titlespider.page import Served, title_is_certain
 from titlespider.page.sniff import SNIFF_BYTES, may_be_html, why_not_html
@@ -30,30 +31,34 @@ class NotHtml(NoPage, IgnoreRequest):
 
 
 def asks_for_a_page(request: Request) -> bool:
-    if visit := request.meta.get(VISIT):
-        return bool(visit.is_page)
-    # In another project: not robots.txt, a pipeline's media, a sitemap, or what the user exempts.
-    is_sitemap = "sitemap" in getattr(request.callback, "__name__", "")
-    return not (request.callback is NO_CALLBACK or is_sitemap or request.meta.get("allow_non_html"))
+    if visit := our_visit(request):
+        return visit.is_page
+    return not (  # in another project
+        request.callback is NO_CALLBACK  # robots.txt, or a pipeline's media
+        or "sitemap" in getattr(request.callback, "__name__", "")
+        or isinstance(request, JsonRequest)
+        or request.meta.get("allow_non_html")
+    )
 
 
 class HtmlFilter(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        check_sees_plain_bodies(type(self), crawler.settings)
         self._options = Options.of(crawler).page
         # A cached page should be whole, to serve any later crawl.
-        caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
+        self._caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
         needs_text = self._options.text is not TextMode.NONE and "text" in self._options.needed
         renders = Options.of(crawler).render is not Render.NEVER
-        self._title_is_enough = not (needs_text or caching or renders)
+        self._title_is_enough = not (needs_text or self._caching or renders)
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     def _on_headers(self, headers: Headers, request: Request) -> None:
         if not asks_for_a_page(request):
             return
-        if visit := request.meta.get(VISIT):  # our own handler also shows the start of the body
+        if visit := our_visit(request):  # our own handler also shows the start of the body
             request.meta[JUDGE] = partial(self._judge, served(request.url, headers, visit))
-        elif b"Location" not in headers and not may_be_html(content_type_of(headers)):
+        elif not (self._caching or b"Location" in headers or may_be_html(content_type_of(headers))):
             raise StopDownload(fail=False)
 
     def _judge(self, page: Served, start: bytes) -> Verdict:
@@ -70,7 +75,7 @@ class HtmlFilter(Component):
         is_page = response.status < 300 and asks_for_a_page(request)
         if is_page and (detail := why_not_html(content_type_of(response.headers), response.body)):
             is_sitemap = "sitemap" in request.url or _SITEMAP.search(response.body, 0, SNIFF_BYTES)
-            if is_sitemap and VISIT in request.meta:
+            if is_sitemap and our_visit(request):
                 detail += " To fetch the pages that a sitemap lists, use -a urls_from=URL."
             self.crawler.stats.inc_value("titlespider/not_html")
             raise NotHtml(Outcome.NOT_HTML, detail)

@@ -1,5 +1,7 @@
 """Applies the whitespace rules. It works in any Scrapy project; docs/components.md says how."""
 
+from collections.abc import Iterable
+from enum import Enum
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -27,16 +29,25 @@ class Whitespace(Component):
                 clean_fields(item, self._mode)
                 item.is_clean = True
         elif not self._rows_only:
-            adapter = ItemAdapter(item)
-            for name in self._fields or list(adapter):
-                if name in adapter:
-                    adapter[name] = _cleaned(adapter[name], one_line=name in ONE_LINE_FIELDS)
+            _clean_item(item, self._fields)
         return item
 
 
-def _cleaned(value: Any, *, one_line: bool) -> Any:
-    if isinstance(value, list):
-        return [_cleaned(each, one_line=one_line) for each in value]
-    if isinstance(value, str):
-        return clean_line(value) if one_line else clean_text(value)
+def _clean_item(item: Any, names: Iterable[str] = ()) -> None:
+    adapter = ItemAdapter(item)
+    for name in names or list(adapter):
+        if name in adapter and (value := _cleaned(adapter[name], name)) is not adapter[name]:
+            try:
+                adapter[name] = value
+            except AttributeError:  # a frozen class
+                object.__setattr__(item, name, value)
+
+
+def _cleaned(value: Any, name: str) -> Any:
+    if isinstance(value, str) and not isinstance(value, Enum):
+        return clean_line(value) if name in ONE_LINE_FIELDS else clean_text(value)
+    if type(value) in (list, tuple):
+        return type(value)(_cleaned(each, name) for each in value)
+    if ItemAdapter.is_item(value):
+        _clean_item(value)
     return value
