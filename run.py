@@ -13,12 +13,17 @@ PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pytho
 TASKS = {
     "demo": (".", [["examples.demo"]]),
     "test": (".[dev]", [["pytest", "--numprocesses=auto", "--dist=loadfile"]]),
-    "lint": (".[dev]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "lint": (
+        ".[dev]",
+        [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
+    ),
 }
 
 
-def run(*words: str) -> None:
-    if status := subprocess.call([str(PYTHON), "-m", *words], cwd=ROOT):
+def run(name: str, *words: str) -> None:
+    # import-linter has a script, but no module to run.
+    program = [PYTHON.with_name(name)] if name == "lint-imports" else [PYTHON, "-m", name]
+    if status := subprocess.call([*program, *words], cwd=ROOT):
         sys.exit(status)
 
 
