@@ -102,7 +102,7 @@ class Table:
         ([], {"settings": {"download_timeout": 1}}, ValueError, "capitals"),
         ([], {"settings": {"A": (n for n in "a")}}, TypeError, "cannot be sent"),
         ([], {"txt": "all"}, ValueError, "did you mean text="),
-        ([], {"db": "no such folder/a.db", "changes": "odd"}, ValueError, "cannot be 'odd'"),
+        ([""], {"fields": "titel"}, ValueError, "titel"),
         ([], {"settings": {"DOWNLOAD_TIMEOUT": "soon"}}, ValueError, "DOWNLOAD_TIMEOUT"),
         (Path("missing.txt"), {}, ValueError, "missing.txt"),
     ],
