@@ -7,15 +7,18 @@ _LONGEST_GAP = 10.0
 _SHORT_WAIT = 2.0
 # After this many refusals in a row the host is more than briefly busy, and waits grow past that.
 _MANY_REFUSALS = 12
-# A refusal after fewer pages than this means that the gap is far too short.
+# A refusal after fewer pages than this means that a gap of under a second is far too short.
 _FEW_PAGES = 8
+# Under a rate limit, the nth page since a refusal shrinks the gap by n parts in this many. Were it
+# slower, a host that refuses one page in twenty whatever we do would end up with the longest gap.
+_RECOVERY = 2000
 
 
 @dataclass(slots=True)
 class Pace:
     crawl_delay: float = 0
     not_before: float = 0
-    #: False until its first answer, and again while it is silent or refuses.
+    #: False until its first answer, and again while it is silent or keeps refusing.
     is_answering: bool = False
     _slowdown: float = 0
     _has_rate_limit: bool = False
@@ -46,7 +49,8 @@ class Pace:
         if sent_at >= self._refused_at:
             self.is_answering, self._refusals = True, 0
         if self._slowdown:
-            self._slowdown *= max(0.8, 1 - self._served / 10_000) if self._has_rate_limit else 0.8
+            shrinks_by = min(self._served / _RECOVERY, 0.2) if self._has_rate_limit else 0.2
+            self._slowdown *= 1 - shrinks_by
             if self._slowdown < _FIRST_GAP / 16:
                 self._slowdown, self._has_rate_limit = 0, False
 
@@ -55,11 +59,13 @@ class Pace:
         if sent_at >= self._refused_at:  # or it was on its way when we learnt of the last one
             if self._served and not self._refusals:
                 self._has_rate_limit = too_fast and self._slowdown > 0
-                self._slowdown *= 2 if self._served < _FEW_PAGES else 1.15
+                is_far_off = self._served < (_FEW_PAGES if self._slowdown < 1 else 2)
+                self._slowdown *= 2 if is_far_off else 1.15
             longest = _LONGEST_GAP if too_fast else _SHORT_WAIT
             self._slowdown = min(max(self._slowdown, _FIRST_GAP), longest)
-            self._served, self._refused_at, self.is_answering = 0, now, False
+            self._served, self._refused_at = 0, now
             self._refusals += 1
+            self.is_answering &= self._refusals == 1
         longest = _LONGEST_GAP if self._refusals > _MANY_REFUSALS else _SHORT_WAIT
         unasked = min(_FIRST_GAP * 2 ** min(self._refusals, 8), longest)
         self.pause(now, asked or max(unasked, self.gap))
