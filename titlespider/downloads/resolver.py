@@ -3,21 +3,22 @@
 import asyncio
 import socket
 from collections import deque
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import lru_cache, partial
 from ipaddress import ip_address
 from time import monotonic
 
 from cachetools import LRUCache, TTLCache
 
-from titlespider.crawl.failures import NoPage
-from titlespider.crawl.policy.lookups import Lookups
+from titlespider.crawl.failures import NoPage, of_exception
+from titlespider.crawl.policy.lookups import Lookups, Query
 from titlespider.downloads.addresses import Address, as_address
 from titlespider.items import Outcome
 from titlespider.threads import in_own_thread
 
 _NAMES = 4096
 _MAX_TRIES = 4
+_LOOK_EVERY = 0.1
 
 
 async def resolve(host: str, port: int, timeout: float) -> list[Address]:
@@ -32,27 +33,33 @@ def _resolver(loop: asyncio.AbstractEventLoop) -> "_Resolver":
     return _Resolver()
 
 
-def _look_up(host: str, port: int) -> list[Address]:
+async def _look_up(host: str, port: int, timeout: float) -> list[Address] | NoPage:
+    """Returns a failure if no answer came, and raises one if the answer is that there is none."""
+    ask = partial(socket.getaddrinfo, host, port, type=socket.SOCK_STREAM)
     try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        async with asyncio.timeout(timeout):
+            found = await asyncio.wrap_future(in_own_thread(ask))
     except UnicodeError:  # an empty or overlong label
         raise socket.gaierror(socket.EAI_NONAME, host) from None
+    except TimeoutError:
+        detail = "Looking up the site's name took too long."
+        return NoPage(Outcome.DNS_ERROR, detail, unreached=True)
+    except socket.gaierror as error:
+        if error.errno != socket.EAI_AGAIN:
+            raise
+        return of_exception(error)
     return list(dict.fromkeys(ip_address(each[4][0]) for each in found))
-
-
-@dataclass(slots=True, eq=False)
-class _Query:
-    busy: int  # how many ran when it started, itself included
-    started_at: float
 
 
 class _Resolver:
     def __init__(self) -> None:
         self._policy = Lookups()
         self._answers = TTLCache[str, asyncio.Task[list[Address]]](_NAMES, ttl=300)
-        self._unanswered = LRUCache[str, _Query](_NAMES)
-        self._running: set[_Query] = set()
-        self._waiting: deque[asyncio.Future[_Query]] = deque()
+        self._unanswered = LRUCache[str, Query](_NAMES)
+        self._waiting: deque[asyncio.Future[Query]] = deque()
+        self._timer: asyncio.TimerHandle | None = None
+        self._last_resolved: tuple[str, Query] | None = None
+        self._check: asyncio.Task[None] | None = None
 
     async def resolve(self, host: str, port: int, timeout: float) -> list[Address]:
         task = self._answers.get(host)
@@ -61,43 +68,48 @@ class _Resolver:
         return task.result() if task.done() else await asyncio.shield(task)
 
     async def _ask(self, host: str, port: int, timeout: float, tries: int = 1) -> list[Address]:
-        query = await self._turn()
-        try:
-            async with asyncio.timeout(timeout):
-                found = await asyncio.wrap_future(in_own_thread(partial(_look_up, host, port)))
-        except (socket.gaierror, TimeoutError) as error:
-            if isinstance(error, socket.gaierror) and error.errno != socket.EAI_AGAIN:
-                raise
-            self._unanswered[host] = query
-            # Unless we have meanwhile learnt that we asked too much, the fault is the name's.
-            if self._policy.lowered_at < query.started_at or tries == _MAX_TRIES:
-                if isinstance(error, socket.gaierror):
-                    raise
-                detail = "Looking up the site's name took too long."
-                raise NoPage(Outcome.DNS_ERROR, detail, unreached=True) from None
-        else:
-            self._learn(host, query)
-            return found
-        finally:
-            self._running.discard(query)
-            self._start_waiting()
-        return await self._ask(host, port, timeout, tries + 1)
-
-    def _learn(self, host: str, query: _Query) -> None:
-        now = monotonic()
-        if earlier := self._unanswered.pop(host, None):
-            self._policy.dropped(now, earlier.started_at, busy=earlier.busy)
-        late = now - self._policy.overdue_after
-        overdue = sum(each.started_at < late for each in self._running)
-        self._policy.resolved(now, query.started_at, busy=query.busy, overdue=overdue)
-
-    def _turn(self) -> asyncio.Future[_Query]:
-        self._waiting.append(turn := asyncio.Future[_Query]())
+        turn = asyncio.Future[Query]()
+        # A second try goes first, since it shows whether queries are being dropped.
+        (self._waiting.appendleft if host in self._unanswered else self._waiting.append)(turn)
         self._start_waiting()
-        return turn
+        query = await turn
+        try:
+            found = await _look_up(host, port, timeout)
+        finally:
+            self._policy.end(query)
+            self._start_waiting()
+        if not isinstance(found, NoPage):
+            if earlier := self._unanswered.pop(host, None):
+                self._policy.dropped(monotonic(), earlier)
+            self._policy.resolved(monotonic(), query)
+            self._last_resolved = host, query
+            return found
+        self._unanswered[host], was_crowded = query, self._policy.has_many_overdue
+        if self._policy.may_have_been_dropped(query) and tries < _MAX_TRIES:
+            return await self._ask(host, port, timeout, tries + 1)
+        if self._last_resolved and self._last_resolved[1].started_at <= query.started_at:
+            if not self._check or self._check.done():
+                known = self._last_resolved[0]
+                self._check = asyncio.create_task(self._forget_if_down(known, port, timeout))
+            await asyncio.shield(self._check)
+        found.passing |= was_crowded
+        raise found
+
+    async def _forget_if_down(self, known_host: str, port: int, timeout: float) -> None:
+        """Kept addresses would hide a dead resolver from the probes that detect an outage."""
+        with suppress(socket.gaierror):  # even "no such name" is an answer
+            if isinstance(await _look_up(known_host, port, timeout), NoPage):
+                self._answers.clear()
 
     def _start_waiting(self) -> None:
-        while self._waiting and len(self._running) < self._policy.level:
-            if not (turn := self._waiting.popleft()).cancelled():
-                self._running.add(query := _Query(len(self._running) + 1, monotonic()))
+        while self._waiting and (query := self._policy.start(monotonic())):
+            if (turn := self._waiting.popleft()).cancelled():
+                self._policy.end(query)
+            else:
                 turn.set_result(query)
+        if self._waiting and not self._timer:  # a place also comes free when a query is overdue
+            self._timer = asyncio.get_running_loop().call_later(_LOOK_EVERY, self._look_again)
+
+    def _look_again(self) -> None:
+        self._timer = None
+        self._start_waiting()

@@ -4,6 +4,7 @@ crawl/policy/patience.py says how long.
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 from time import monotonic
 
 from cachetools import LRUCache
@@ -17,10 +18,11 @@ from titlespider.crawl.failures import NoPage
 from titlespider.crawl.policy.patience import Patience
 from titlespider.crawl.scheduler import BACKOFF_WHILE_BUSY, REMEMBERED_HOSTS, HostScheduler
 from titlespider.crawl.site_failures import GivenUp, RobotsFailure
-from titlespider.crawl.visit import Kind, Visit, origin_of
+from titlespider.crawl.visit import Kind, Visit, header, origin_of
 from titlespider.items import Outcome
 from titlespider.middlewares.pacing import BUSY_STATUSES
-from titlespider.middlewares.retry import again, can_try_plain_http, has_tries_left, tries_allowed
+from titlespider.middlewares.retry import can_try_plain_http, has_tries_left, tries_allowed
+from titlespider.page import challenge_detail
 
 # How long a site is left alone: longer where finding out again would cost a timeout.
 _LEFT_ALONE_FOR = 60
@@ -38,9 +40,13 @@ class _Site:
     left_alone_until: float = 0
     gets_a_last_look: bool = False
 
+    @property
+    def is_left_alone(self) -> bool:
+        return monotonic() < self.left_alone_until and self.failure is not None
+
     def give_up(self, failure: NoPage, *, gets_a_last_look: bool = False) -> None:
         silent = failure.outcome is Outcome.TIMEOUT
-        self.failure, self.gets_a_last_look = failure.again(), gets_a_last_look
+        self.failure, self.gets_a_last_look = GivenUp.like(failure), gets_a_last_look
         self.failure.passing = False
         self.left_alone_until = monotonic() + (_LEFT_ALONE_IF_SILENT if silent else _LEFT_ALONE_FOR)
 
@@ -60,45 +66,38 @@ class SitePatience(Component):
             site = self._sites[origin] = _Site()
             return site
 
-    def process_request(self, request: Request) -> Request | None:
-        site, visit = self._site(request), Visit.of(request)
-        if not site.failure or monotonic() > site.left_alone_until or visit.kind is Kind.PROBE:
-            return None
-        if site.gets_a_last_look and visit.is_last_look:
-            return None
-        self.crawler.stats.inc_value("titlespider/dead_site_skips")
-        raise GivenUp.like(site.failure)
+    def process_request(self, request: Request) -> None:
+        site = self._site(request)
+        if not site.failure or not site.is_left_alone:
+            return
+        visit = Visit.of(request)
+        if visit.kind is not Kind.PROBE and not (site.gets_a_last_look and visit.is_last_look):
+            self.crawler.stats.inc_value("titlespider/dead_site_skips")
+            raise GivenUp.like(site.failure)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
-        site, visit, now = self._site(request), Visit.of(request), monotonic()
-        if "cached" in response.flags or (not visit.is_page and response.status >= 429):
+        visit = Visit.of(request)
+        is_page = visit.is_page
+        # A failure of robots.txt is judged when it has become its page's.
+        is_news = is_page or (response.status < 429 and visit.kind is not Kind.PROBE)
+        if not is_news or "cached" in response.flags:
             return response
-        refused = response.status in BUSY_STATUSES
-        site.patience.answered(now, with_a_page=visit.is_page and not refused)
-        if not refused:
-            site.failure = None
-            return response
-        if not site.patience.bears_refusal(now, self._stake(visit), self._longest_wait):
-            detail = f"Not requested, as the site kept answering {response.status}; try later."
-            site.give_up(NoPage(Outcome.HTTP_ERROR, detail))
-            request.meta["dont_retry"] = True
-        refusals = request.meta[_REFUSALS] = request.meta.get(_REFUSALS, 0) + 1
-        will_pass = site.patience.refuses_all(too_fast=response.status == 429)
-        if will_pass and refusals <= _MAX_REFUSALS_OF_A_PAGE and self._may_wait(request):
-            return again(request)
+        site, refused = self._site(request), response.status in BUSY_STATUSES
+        site.patience.answered(monotonic(), with_a_page=is_page and not refused)
+        if refused:
+            return self._after_refusal(site, request, response) or response
+        site.failure = None
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        site, visit, failure = (
-            self._site(request),
-            Visit.of(request),
-            failures.of_exception(exception),
-        )
+        visit, failure = Visit.of(request), failures.of_exception(exception)
         # One proxy of a user's says nothing of the site.
         if not visit.is_page or request.meta.get("proxy"):
             return None
+        site = self._site(request)
         if isinstance(failure, GivenUp):
             return self._last_look(request, failure) if site.gets_a_last_look else None
+        site.patience.at_stake(HostScheduler.of(self.crawler).left_on_host(visit))
         if failure.outcome is Outcome.TIMEOUT:
             return self._after_timeout(site, request, failure)
         if failure.outcome is Outcome.PRIVATE_ADDRESS or not _is_of_the_site(failure):
@@ -109,32 +108,45 @@ class SitePatience(Component):
             return self._after_the_retries(site, request, failure)
         return None
 
+    def _after_refusal(self, site: _Site, request: Request, response: Response) -> Request | None:
+        patience, status = site.patience, response.status
+        patience.at_stake(HostScheduler.of(self.crawler).left_on_host(Visit.of(request)))
+        wall = challenge_detail(status, partial(header, response), response.body)
+        if not patience.bears_refusal(monotonic(), self._longest_wait):
+            busy = f"Not requested, as the site kept answering {status}; try later."
+            site.give_up(NoPage(Outcome.BLOCKED if wall else Outcome.HTTP_ERROR, wall or busy))
+            request.meta["dont_retry"] = True
+        refusals = request.meta[_REFUSALS] = request.meta.get(_REFUSALS, 0) + 1
+        will_pass = not wall and patience.refuses_all(too_fast=status == 429)
+        if will_pass and refusals <= _MAX_REFUSALS_OF_A_PAGE and self._may_wait(request):
+            return request.copy()
+        return None
+
     def _after_timeout(self, site: _Site, request: Request, failure: NoPage) -> Request | None:
-        visit, scheduler = Visit.of(request), HostScheduler.of(self.crawler)
-        stake, patience = self._stake(visit), site.patience
-        # A page that hangs for the second time is no news about its site.
-        repeated = request.meta.get(_TIMED_OUT) and not _is_of_the_site(failure)
-        if not repeated and patience.is_silence(visit.sent_at):
-            if can_try_plain_http(visit, failure) or not patience.bears_silence(monotonic(), stake):
+        visit, patience = Visit.of(request), site.patience
+        may_be_the_page = patience.has_answered and not _is_of_the_site(failure)
+        hung_before = may_be_the_page and _TIMED_OUT in request.meta
+        if patience.is_silence(visit.sent_at, hung_before=hung_before):
+            if can_try_plain_http(visit, failure) or not patience.bears_silence(monotonic()):
                 site.give_up(failure)
                 return None
+            scheduler = HostScheduler.of(self.crawler)
             scheduler.pace(visit.host).is_answering = False
             scheduler.skip_ahead(visit.host)
-        if repeated or site.failure or not self._may_wait(request):
-            return None
-        if _is_of_the_site(failure) or patience.answered_at is None:
-            return again(request)
-        request.meta[_TIMED_OUT] = True
-        return again(request) if patience.may_be_the_page(stake) else None
+        if may_be_the_page:  # then it gets a second try and no third
+            if hung_before or not patience.other_pages_may_work:
+                return None
+            request.meta[_TIMED_OUT] = True
+        return request.copy() if self._may_wait(request) and not site.is_left_alone else None
 
     def _after_the_retries(self, site: _Site, request: Request, failure: NoPage) -> Request | None:
-        visit, now = Visit.of(request), monotonic()
-        wait = site.patience.wait_if_unreachable(now, self._stake(visit), self._timeout)
+        now = monotonic()
+        wait = site.patience.wait_if_unreachable(now, self._timeout)
         if wait and self._may_wait(request):
-            pace = HostScheduler.of(self.crawler).pace(visit.host)
+            pace = HostScheduler.of(self.crawler).pace(Visit.of(request).host)
             pace.is_answering = False
             pace.pause(now, wait)
-            return again(request)
+            return request.copy()
         last_look = self._last_look(request, failure)
         site.give_up(failure, gets_a_last_look=last_look is not None)
         return last_look
@@ -147,13 +159,10 @@ class SitePatience(Component):
         if not (self._may_wait(request) and HostScheduler.of(self.crawler).has_other_hosts()):
             return None
         visit.is_last_look, request.meta[BACKOFF_WHILE_BUSY] = True, _LAST_LOOK_AFTER
-        return again(request)
+        return request.copy()
 
     def _may_wait(self, request: Request) -> bool:
         return tries_allowed(request, self.crawler.settings) > 0
-
-    def _stake(self, visit: Visit) -> int:
-        return HostScheduler.of(self.crawler).left_on_host(visit)
 
 
 def _is_of_the_site(failure: NoPage) -> bool:

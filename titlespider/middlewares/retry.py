@@ -19,13 +19,6 @@ _MAX_BACKOFF = 30
 _NO_HTTPS = (Outcome.TLS_ERROR, Outcome.CONNECTION_ERROR, Outcome.TIMEOUT)
 
 
-def again(request: Request) -> Request:
-    """The same request, past the cache, which would answer with the failure that it just stored."""
-    retry = request.copy()
-    retry.meta["dont_cache"] = True
-    return retry
-
-
 def tries_allowed(request: Request, settings: BaseSettings) -> int:
     if request.meta.get("dont_retry") or not settings.getbool("RETRY_ENABLED"):
         return 0
@@ -49,6 +42,7 @@ class Retry(Component):
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if response.status in self._statuses and "cached" not in response.flags:
+            request.meta["dont_cache"] = True  # or the cache would repeat what it has just stored
             return self._retry(request) or response
         return response
 
@@ -68,7 +62,7 @@ class Retry(Component):
     def _retry(self, request: Request) -> Request | None:
         if not has_tries_left(request, self.crawler.settings):
             return None
-        visit, retry, scheduler = Visit.of(request), again(request), HostScheduler.of(self.crawler)
+        visit, retry, scheduler = Visit.of(request), request.copy(), HostScheduler.of(self.crawler)
         backoff = min(_FIRST_BACKOFF * 3**visit.retries, _MAX_BACKOFF)
         if request in scheduler.in_flight:
             retry.meta[BACKOFF] = backoff

@@ -21,7 +21,7 @@ from titlespider.crawl.visit import Kind, Visit, origin_of
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Outcome
 from titlespider.middlewares.pacing import retry_after
-from titlespider.middlewares.robots_rules import product_tokens, rules_for
+from titlespider.middlewares.robots_rules import product_tokens, rules_for, rules_that_may_match
 
 _MAX_SIZE = 500 * 1024  # section 2.5
 _MAX_AGE = 24 * 3600  # section 2.4
@@ -76,17 +76,23 @@ class Robots(Component):
         origin = origin_of(request.url)
         if (rules := self._rules.get(origin)) is None:
             rules = await self._wait_for_rules(origin, request)
-        if rules and not self._parser(rules).allowed(request.url, self._agent):
+        if rules and not self._parser(rules, request.url).allowed(request.url, self._agent):
             self.crawler.stats.inc_value("robotstxt/forbidden")
             detail = "The site's robots.txt asks programs not to fetch this page."
             raise NoPage(Outcome.ROBOTS_DENIED, detail)
 
-    def _parser(self, rules: bytes) -> RobotParser:
-        if (parsed := self._parsed.get(rules)) is None:
-            text = zlib.decompress(rules)
-            parser = build_from_crawler(self._parser_class, self.crawler, text)
-            parsed = self._parsed[rules] = parser, max(len(text), 500)
-        return parsed[0]
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        """Only a failure that is not retried gets here, so no later row keeps this status."""
+        if isinstance(exception, RobotsFailure | GivenUp):
+            visit = Visit.of(request)
+            visit.status = getattr(exception, "status", None) or visit.status
+
+    def _parser(self, rules: bytes, url: str) -> RobotParser:
+        if parsed := self._parsed.get(rules):
+            return parsed[0]
+        # Parsing a large file again for each page would take far longer than the page.
+        text = rules_that_may_match(url, zlib.decompress(rules))
+        return build_from_crawler(self._parser_class, self.crawler, text)  # type: ignore[no-any-return]
 
     async def _wait_for_rules(self, origin: str, page: Request) -> bytes:
         visit = Visit.of(page)
@@ -100,8 +106,6 @@ class Robots(Component):
                 return answer
             # The guard may have refused it for another visit, and allow it for this one.
             if is_mine or visit.public_only or answer.outcome is not Outcome.PRIVATE_ADDRESS:
-                if isinstance(answer, RobotsFailure) and answer.status:
-                    visit.status = answer.status
                 raise answer.like(answer)
 
     async def _fetch(self, origin: str, page: Request) -> _Answer:
@@ -109,37 +113,57 @@ class Robots(Component):
         self.crawler.stats.inc_value("robotstxt/request_count")
         try:
             response = await self.crawler.engine.download_async(request)
+            if "cached" in response.flags and _is_unavailable(response.status):
+                request = robots_request(page)
+                request.meta["dont_cache"] = True
+                response = await self.crawler.engine.download_async(request)
         except Exception as error:
             answer = _of_failure(failures.of_exception(error), Visit.of(request))
+            if isinstance(answer, bytes):
+                self._rules[origin] = answer
+            return answer
         else:
-            answer = await self._of_response(response, page)
+            if _is_unavailable(response.status):
+                return self._of_unavailable(response)
+            rules, delay = await self._read(response, page)
+            self._keep(origin, Visit.of(page).host, rules, delay)
+            # The page is likely to be redirected to the same site, which saves asking it again.
+            visit = Visit.of(request)
+            if visit.redirects and visit.url == f"{origin_of(visit.url)}/robots.txt":
+                self._keep(origin_of(visit.url), visit.host, rules, delay)
+            return rules
         finally:
             del self._fetching[origin]
-        if not isinstance(answer, NoPage):
-            self._rules[origin] = answer
+
+    def _keep(self, origin: str, host: str, rules: bytes, delay: float) -> None:
+        self._rules[origin] = rules
+        if delay > 0:
+            HostScheduler.of(self.crawler).pace(host).crawl_delay = min(delay, self._max_delay)
+
+    def _of_unavailable(self, response: Response) -> RobotsFailure:
+        failure = failures.of_status(response.status)
+        may_retry = (retry_after(response) or 0) <= self._longest_wait
+        answer = RobotsFailure(failure.outcome, failure.detail + _FOR_ROBOTS, passing=may_retry)
+        answer.status = response.status
         return answer
 
-    async def _of_response(self, response: Response, page: Request) -> _Answer:
-        if _is_unavailable(response.status):
-            failure = failures.of_status(response.status)
-            may_retry = (retry_after(response) or 0) <= self._longest_wait
-            answer = RobotsFailure(failure.outcome, failure.detail + _FOR_ROBOTS, passing=may_retry)
-            answer.status = response.status
-            return answer
+    async def _read(self, response: Response, page: Request) -> tuple[bytes, float]:
+        """The rules, and the Crawl-delay."""
         if not 200 <= response.status < 300:
-            return _NO_RULES
+            return _NO_RULES, 0
         body = response.body
         if TRUNCATED in response.flags:  # half of "Disallow: /private" would forbid everything
             body = body[: max(map(body.rfind, (b"\n", b"\r"))) + 1]
-        rules = zlib.compress(rules_for(self._tokens, body), 1)
-        parser = self._parser(rules)
+        text = rules_for(self._tokens, body)
+        rules = zlib.compress(text, 1)
+        if rules not in self._parsed:
+            parser = build_from_crawler(self._parser_class, self.crawler, text)
+            self._parsed[rules] = parser, max(len(text), 500)
+        parser = self._parsed[rules][0]
         await self.crawler.signals.send_catch_log_async(
             signals.robots_parsed, robotparser=parser, request=page, response=response
         )
-        if (delay := parser.crawl_delay(self._agent)) and delay > 0:
-            pace = HostScheduler.of(self.crawler).pace(Visit.of(page).host)
-            pace.crawl_delay = min(delay, self._max_delay)
-        return rules
+        return rules, parser.crawl_delay(self._agent) or 0
 
 
 def _is_unavailable(status: int | None) -> bool:

@@ -4,11 +4,14 @@ Parsers match a group by any part of its name, and keep every other group in mem
 """
 
 import re
+from urllib.parse import unquote_to_bytes
 
 _LINE = re.compile(rb"^[ \t]*+([a-z][a-z -]*+)[ \t]*+:[ \t]*+([^#\n]*)", re.I | re.M)
-_TOKEN = re.compile(rb"[a-z_-]+|\*", re.I)
+_TOKEN = re.compile(rb"[a-z_-]+|\*(?!\S)", re.I)
 _AGENT_KEYS = (b"user-agent", b"useragent", b"user agent")
 _RULE_KEYS = (b"allow", b"disallow", b"crawl-delay")
+# With the first run of characters that have no special meaning and only one spelling.
+_DISALLOW = re.compile(rb"^[ \t]*+disallow[ \t]*+:[ \t/*]*+([\w/.-]*+).*\n?", re.I | re.M)
 # What a browser-like name starts with, which names no crawler.
 _OF_BROWSERS = re.compile(r"Mozilla/\S*|compatible|\S*[:@]\S*", re.I)
 
@@ -44,3 +47,9 @@ def rules_for(tokens: frozenset[bytes], text: bytes) -> bytes:
             for names_us in current:
                 groups[names_us].append(line[0])
     return b"\n".join([b"User-agent: *", *groups.get(True, groups.get(False, [])), *sitemaps])
+
+
+def rules_that_may_match(url: str, rules: bytes) -> bytes:
+    """What `rules_for` gave, less most of the lines that say nothing about this URL."""
+    plain = unquote_to_bytes(url)
+    return _DISALLOW.sub(lambda line: line[0] if line[1] in plain else b"", rules)

@@ -20,7 +20,6 @@ from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
 from titlespider.downloads.transfer import TIMED_OUT
 from titlespider.items import Outcome
-from titlespider.middlewares.retry import again
 
 # A setting: how many processes share this machine's link and memory.
 SHARES = "TITLESPIDER_SHARES"
@@ -49,8 +48,9 @@ class Traffic(Component):
         self._policy = Concurrency(self._ceiling, settings.getfloat("DOWNLOAD_TIMEOUT"), shares)
         self._budget = _BYTES_IN_FLIGHT // shares
         self._downloads: dict[Request, _Download] = {}
+        self._failed: set[Request] = set()  # these wait to hear whether the network is down
         self._hindered = Periods()
-        self._arriving = self._received = self._silent = 0
+        self._arriving = self._received = self._idle = 0
         self._ticked_at = monotonic()
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._on_bytes, signals.bytes_received)
@@ -83,7 +83,7 @@ class Traffic(Component):
         if not (download := self._end(request)):  # from the cache
             return response
         if download.stopped:
-            return again(request)
+            return request.copy()
         if TIMED_OUT in response.flags:
             return self._again_if_hindered(request, download.size) or response
         size = download.size if response.status == 200 and Visit.of(request).is_page else 0
@@ -93,7 +93,8 @@ class Traffic(Component):
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if (download := self._end(request)) and download.stopped:
-            return again(request)
+            return request.copy()
+        self._failed.add(request)
         timed_out = failures.of_exception(exception).outcome is Outcome.TIMEOUT
         if timed_out and Visit.of(request).is_page and not isinstance(exception, GivenUp):
             return self._again_if_hindered(request, 0)
@@ -115,11 +116,11 @@ class Traffic(Component):
             return None
         request.meta[_REFETCHES] = count + 1, size
         self.crawler.stats.inc_value("titlespider/refetched")
-        return again(request)
+        return request.copy()
 
     @property
     def _busy(self) -> int:
-        return len(self._scheduler.in_flight) - self._silent
+        return len(self._scheduler.in_flight) - self._idle
 
     @property
     def _bytes_held(self) -> int:
@@ -135,7 +136,9 @@ class Traffic(Component):
     def _tick(self) -> None:
         now = monotonic()
         unanswered = [each for each in self._downloads.values() if not each.first_byte_at]
-        self._silent = sum(now - each.sent_at > _SILENT_AFTER for each in unanswered)
+        self._failed &= self._scheduler.in_flight.keys()
+        silent = sum(now - each.sent_at > _SILENT_AFTER for each in unanswered)
+        self._idle = silent + len(self._failed)
         self._policy.adjust(
             max(now - self._ticked_at, _TICK),
             busy=self._busy,
@@ -151,4 +154,4 @@ class Traffic(Component):
         self._scheduler.wake()
 
     def _set_limit(self) -> None:
-        self._scheduler.limit = min(self._policy.level + self._silent, self._ceiling)
+        self._scheduler.limit = min(self._policy.level + self._idle, self._ceiling)

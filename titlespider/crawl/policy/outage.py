@@ -37,7 +37,7 @@ class Outage(Generic[Site]):
         self.works_since = now
         self.is_down = False
         self.past = Periods()
-        #: Hosts that have served a page. The first is the one to probe next.
+        #: Hosts that have answered. The first is the one to probe next.
         self.known: dict[str, Site] = {}
         self._failed: set[str] = set()
 
@@ -45,7 +45,8 @@ class Outage(Generic[Site]):
         if self.is_down:
             self.past.add(self.answered_at, now)
         self.answered_at, self.is_down = now, False
-        self.works_since = max(self.works_since, sent_at)
+        if sent_at > self.works_since:
+            self.works_since = sent_at
         self._failed.clear()
 
     def remember(self, host: str, site: Site) -> None:
@@ -57,9 +58,15 @@ class Outage(Generic[Site]):
     @property
     def can_tell(self) -> bool:
         """One site that stops answering may just as well be down itself."""
-        return len(self.known) > 1
+        return len(self.known) > 1 or self.is_down
 
-    def probe_failed(self, host: str, sent_at: float) -> None:
-        if sent_at >= self.answered_at:
-            self._failed.add(host)
-            self.is_down |= len(self._failed) >= min(_FAILED_PROBES, len(self.known))
+    def is_in_doubt(self, failed_at: float) -> bool:
+        return self.works_since < failed_at and self.can_tell
+
+    def probe_failed(self, host: str, sent_at: float) -> bool:
+        """Whether that is news, and leaves the question open, so that another probe is urgent."""
+        if sent_at < self.answered_at or host in self._failed:
+            return False
+        self._failed.add(host)
+        self.is_down |= len(self._failed) >= min(_FAILED_PROBES, len(self.known))
+        return not self.is_down

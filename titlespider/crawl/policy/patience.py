@@ -1,11 +1,15 @@
-"""When to give up on a site. Patience grows with the number of URLs at stake."""
+"""When to give up on a site. Patience grows with the stake: the URLs that depend on the site.
+
+A site can fail in three ways. It is silent (a timeout), unreachable (a connection fails at once),
+or it refuses (429 or 503).
+"""
 
 from dataclasses import dataclass
 from math import log, log2
 
 _MOST_TIMEOUTS = 10
-# A few pages that hang together are no sign that their site is dead.
-_A_FEW_PAGES = 4
+# So many pages can hang together, which is no sign that their site is dead.
+_AT_A_TIME = 4
 # A site with fewer URLs than this that never served a page gets only the usual retries.
 _WORTH_WAITING_FOR = 10
 
@@ -21,10 +25,10 @@ def timeouts_for(stake: int) -> int:
 
 @dataclass(slots=True)
 class Patience:
-    """One site's record. `stake` is always the number of URLs that still depend on it."""
+    """One site's record."""
 
-    pages: int = 0
-    answered_at: float | None = None
+    _pages: int = 0
+    _answered_at: float | None = None
     _stake: int = 0  # the highest since its last page
     _silences: int = 0
     _silent_at: float = 0
@@ -33,41 +37,50 @@ class Patience:
     _refusing_since: float = 0
 
     def answered(self, now: float, *, with_a_page: bool) -> None:
-        self.answered_at, self._unreachable_since = now, None
+        self._answered_at, self._unreachable_since = now, None
         if with_a_page:
-            self.pages += 1
+            self._pages += 1
             self._stake = self._silences = self._refusals = 0
 
-    def is_silence(self, sent_at: float) -> bool:
-        """Whether a timeout is news about the site: it has not answered or timed out meanwhile."""
-        return sent_at >= self._silent_at and not (self.pages and sent_at < (self.answered_at or 0))
+    def at_stake(self, urls: int) -> None:
+        """Call at each failure, before the methods below."""
+        self._stake = max(self._stake, urls)
 
-    def bears_silence(self, now: float, stake: int) -> bool:
-        self._stake = max(self._stake, stake)
+    @property
+    def has_answered(self) -> bool:
+        return self._answered_at is not None
+
+    @property
+    def other_pages_may_work(self) -> bool:
+        """Whether there is reason to think so, or many to lose if they do."""
+        return self.has_answered and (self._pages > 0 or self._stake > _AT_A_TIME)
+
+    def is_silence(self, sent_at: float, *, hung_before: bool) -> bool:
+        """Whether a timeout is news about the site, and not just about one page."""
+        served_meanwhile = self._pages and sent_at < (self._answered_at or 0)
+        is_counted = sent_at < self._silent_at
+        return not (served_meanwhile or is_counted or (hung_before and not self._silences))
+
+    def bears_silence(self, now: float) -> bool:
         self._silences += 1
         self._silent_at = now
         allowed = timeouts_for(self._stake)
-        if self.answered_at is not None and self.may_be_the_page(stake):
-            # The first silence was of up to four requests at once.
-            allowed = min(allowed + 2 + int(log2(self.pages or 1)), _MOST_TIMEOUTS - 3)
+        if self.other_pages_may_work:
+            allowed += 2 + int(log2(self._pages or 1))
+        if self.has_answered:  # then the first silence was of several requests at once
+            allowed = min(allowed, _MOST_TIMEOUTS - _AT_A_TIME + 1)
         return self._silences < allowed
 
-    def may_be_the_page(self, stake: int) -> bool:
-        """Whether there is reason to think that other pages work, or many to lose if they do."""
-        return self.pages > 0 or max(self._stake, stake) > _A_FEW_PAGES
-
-    def wait_if_unreachable(self, now: float, stake: int, timeout: float) -> float | None:
+    def wait_if_unreachable(self, now: float, timeout: float) -> float | None:
         """Seconds until the next try, or None to give up. One that had served may be restarting."""
-        self._stake = max(self._stake, stake)
         if self._unreachable_since is None:
             self._unreachable_since = now
         waited = now - self._unreachable_since
-        allowed = (timeouts_for(self._stake) - (not self.pages)) * timeout
+        allowed = (timeouts_for(self._stake) - (not self._pages)) * timeout
         return min(max(1, waited / 8), 5) if waited < allowed else None
 
-    def bears_refusal(self, now: float, stake: int, longest_wait: float) -> bool:
-        """For a 429 or 503. It is always a little over one wait, as limits go by the minute."""
-        self._stake = max(self._stake, stake)
+    def bears_refusal(self, now: float, longest_wait: float) -> bool:
+        """It is always a little over one wait, as limits go by the minute."""
         if not self._refusals:
             self._refusing_since = now
         self._refusals += 1
@@ -76,6 +89,6 @@ class Patience:
 
     def refuses_all(self, *, too_fast: bool) -> bool:
         """Whether a refusal is about the site and will pass, so that it costs the page no retry."""
-        if too_fast and self.pages:
+        if too_fast and self._pages:
             return True
         return self._refusals > 1 and self._stake >= _WORTH_WAITING_FOR

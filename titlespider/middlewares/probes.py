@@ -1,0 +1,89 @@
+"""Asks sites that have answered before whether they still do, for outages.py."""
+
+import asyncio
+import errno
+import socket
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import NamedTuple
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from titlespider.crawl.policy.outage import Outage
+from titlespider.crawl.scheduler import HostScheduler
+from titlespider.crawl.visit import Kind, Visit
+from titlespider.downloads.addresses import Address
+from titlespider.middlewares.robots import robots_request
+
+_BETWEEN_PROBES = 1
+_SHORTEST_TIMEOUT, _LONGEST_TIMEOUT = 3, 18
+
+
+class KnownSite(NamedTuple):
+    request: Request
+    address: Address | None
+    seconds: float  # that its answer took
+
+
+def has_route(address: Address) -> bool:
+    """Connecting a UDP socket sends nothing: the system only picks a route."""
+    family = socket.AF_INET if address.version == 4 else socket.AF_INET6
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as udp:
+            udp.connect((str(address), 443))
+    except OSError as error:
+        return error.errno not in (errno.ENETUNREACH, errno.ENETDOWN, errno.EHOSTUNREACH)
+    return True
+
+
+class Probes:
+    """`held` counts each host's requests that have failed, and so no longer load it."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        outage: Outage[KnownSite],
+        held: Counter[str],
+        on_result: Callable[[], None],
+    ) -> None:
+        self._crawler = crawler
+        self._outage = outage
+        self._held = held
+        self._on_result = on_result
+        self._next_at = 0.0
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def look_for_a_route(self) -> None:
+        """With a single known site, only the system can say that the fault is ours."""
+        if not self._outage.can_tell:
+            for site in self._outage.known.values():
+                self._outage.is_down = bool(site.address and not has_route(site.address))
+
+    def send(self) -> None:
+        """One probe, if it is time, to the next site whose limit and pace allow it."""
+        now, scheduler = monotonic(), HostScheduler.of(self._crawler)
+        if now < self._next_at or not self._outage.can_tell:
+            return
+        for host, site in self._outage.known.items():
+            has_place = scheduler.has_place(host, not_counting=self._held[host])
+            if has_place and scheduler.pace(host).take_turn(now):
+                self._next_at = now + _BETWEEN_PROBES
+                self._outage.remember(host, site)  # which puts it last
+                self._tasks.add(task := asyncio.create_task(self._ask(host, site)))
+                task.add_done_callback(self._tasks.discard)
+                return
+
+    async def _ask(self, host: str, site: KnownSite) -> None:
+        request = robots_request(site.request, Kind.PROBE).replace(method="HEAD")
+        timeout = min(_SHORTEST_TIMEOUT + 3 * site.seconds, _LONGEST_TIMEOUT)
+        request.meta.update(download_timeout=timeout, dont_redirect=True, dont_cache=True)
+        sent_at = Visit.of(request).sent_at
+        with HostScheduler.of(self._crawler).extra_request(host), suppress(Exception):
+            await self._crawler.engine.download_async(request)
+        if self._outage.works_since < sent_at and self._outage.probe_failed(host, sent_at):
+            self._next_at = 0
+            self.send()
+        self._on_result()
