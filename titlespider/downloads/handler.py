@@ -92,6 +92,7 @@ class CurlHandler(BaseDownloadHandler):
         try:
             await done
         except pycurl.error as error:
+            error.__traceback__ = None  # a cycle with this frame, which would keep the body
             transfer.fail(CurlError(error, curl, route.proxy, connected=route.connected))
         finally:
             self._transfers -= 1

@@ -23,6 +23,8 @@ def new_handle(settings: BaseSettings, chain: bytes | None = None) -> pycurl.Cur
     curl.setopt(pycurl.NOPROXY, "")  # the router has applied no_proxy already
     curl.setopt(pycurl.BUFFERSIZE, 64 * 1024)
     curl.setopt(pycurl.LOW_SPEED_LIMIT, 1)
+    # libcurl goes through all its addresses after each transfer, and `aim` gives them afresh.
+    curl.setopt(pycurl.DNS_CACHE_TIMEOUT, 5)
     curl.setopt(pycurl.CAINFO, trust.bundle())
     curl.setopt(pycurl.PROXY_CAINFO, trust.bundle())
     # With a folder of authorities as well, libcurl reloads the file for every handshake.
