@@ -99,6 +99,10 @@ def crawled(browser, crawl_module, serve_module):
             "/to-denied": shell(f"{go} to('/denied')"),
             "/to-missing": shell(f"{go} to('/missing')"),
             "/routed": shell("history.replaceState(0, '', '/elsewhere'); show('Routed')"),
+            "/a|b": shell("if (name) show('Again'); else { name = 'seen'; location.reload() }"),
+            "/saves": shell(
+                "show('Saved'); link.click()", "<a id=link href=/picture download></a>"
+            ),
             "/ways-out": ways_out(*tcp.getsockname()),
             "/dialog": shell("alert('Hello'); show('After')"),
             "/grows": shell(f"show('word '.repeat({SIZE_LIMIT}))"),
@@ -106,7 +110,7 @@ def crawled(browser, crawl_module, serve_module):
         }
     )
     paths = """plain data timer shadow#/route legacy state many lacking leaves to-denied to-missing
-        routed ways-out dialog grows challenge state?again""".split()  # noqa: SIM905
+        routed a|b#c saves ways-out dialog grows challenge state?again""".split()  # noqa: SIM905
     urls = {path: f"{site.url}/{path}" for path in paths}
     urls |= {path: f"{public.url}/{path}" for path in ("guard", "inward")}
     urls["secrets"] = f"{site.url}/gate".replace("//", "//me:word@")
@@ -127,12 +131,15 @@ def crawled(browser, crawl_module, serve_module):
         ("timer", "Second"),
         ("shadow#/route", "#/route \ufffd"),
         ("legacy", "Привет"),
+        ("a|b#c", "Again"),
+        ("saves", "Saved"),
         ("many", "p,p,p,p,p,p,p,p,p"),
     ],
 )
 def test_a_shell_is_read_once_its_scripts_are_done(crawled, name, text):
     row = crawled.rows[name]
     assert (row["outcome"], row["text"], row["notes"]) == ("ok", text, ["rendered"])
+    assert not row["redirects"]
 
 
 def test_a_rendered_row_has_the_scripts_title_and_the_servers_encoding(crawled):

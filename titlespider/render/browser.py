@@ -34,7 +34,8 @@ FEATURES_OFF = (
 )
 _FLAGS = (
     # No host can be found, not even one given by its address, so nothing can connect.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    # With the older spelling, ~NOTFOUND, Chromium still probes for a route to the IPv6 internet.
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     "--no-proxy-server",
     "--disable-quic",
     # WebRTC's UDP asks no resolver. Chrome and its headless shell spell this differently.

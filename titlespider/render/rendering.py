@@ -59,9 +59,10 @@ class Rendering:
         return page
 
     def _moved_to(self, shown: Shown) -> Visit:
-        """An application's router changes the address without a request."""
-        visit, url = self._visit, parse_url(shown.url).url
-        if url == visit.url or origin_of(url) != origin_of(visit.url):
+        visit, url = self._visit, parse_url(shown.moved_to or self._visit.url).url
+        if origin_of(url) != origin_of(visit.url):
+            raise PageFailed("It shows a document that no site served.")
+        if not shown.moved_to:
             return visit
         redirects, statuses = [*visit.redirects, visit.url], [*visit.redirect_statuses, 200]
         return replace(visit, url=url, redirects=redirects, redirect_statuses=statuses)

@@ -48,7 +48,7 @@ class Leaves(Exception):
 
 
 class Shown(NamedTuple):
-    url: str
+    moved_to: str | None  # an application's router changes the address without a request
     html: str
     is_whole: bool
 
@@ -58,6 +58,7 @@ class Tab:
 
     _response: Response
     _decoded: Decoded
+    _url: str  # the response's, as the browser spells it
 
     def __init__(self, session: CDPSession, network: Network, frame: str, max_size: int) -> None:
         self._session, self._network, self._frame = session, network, frame
@@ -126,9 +127,8 @@ class Tab:
     async def _read(self, *, is_whole: bool) -> Shown:
         url, html = await self._ask_probe("read")
         # JavaScript's strings may hold half a character, which no output can.
-        return Shown(
-            url, html.encode("utf-16", "surrogatepass").decode("utf-16", "replace"), is_whole
-        )
+        html = html.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return Shown(None if url.partition("#")[0] == self._url else url, html, is_whole)
 
     async def _ask_probe(self, name: str) -> Any:
         # The page can change what the probe calls, but not these operators.
@@ -177,11 +177,7 @@ class Tab:
         kind, page = event["resourceType"], self._response.request
         assert page
         if kind == "Document" and event["frameId"] == self._frame:
-            is_reload = asked.url == page.url and asked.method == "GET"
-            if not self._loads or (is_reload and self._loads <= _MAX_RELOADS):
-                self._loads += 1
-                return _document(self._response, self._decoded)
-            self._end(Leaves(asked))
+            return self._navigation(asked, event["request"]["url"])
         if kind not in _FETCHED or not _may_give_text(asked):
             return None
         visit = Visit.of(page)
@@ -197,6 +193,17 @@ class Tab:
         if kind != "Stylesheet" and (not answer or answer.status >= 500 or answer.status == 429):
             self._lacks_a_part |= _site(asked.url) == _site(page.url)
         return _labelled(answer, self._decoded.encoding) if answer and kind in _SHARED else answer
+
+    def _navigation(self, asked: Asked, url: str) -> Answer | None:
+        """`url` has no fragment."""
+        if not self._loads:
+            self._url = url
+        if url == self._url and asked.method == "GET" and self._loads <= _MAX_RELOADS:
+            self._loads += 1
+            return _document(self._response, self._decoded)
+        if "text/html" in asked.headers.get("accept", ""):  # or it is a download
+            self._end(Leaves(asked))
+        return None
 
 
 def _asked(request: dict[str, Any]) -> Asked:
