@@ -15,6 +15,7 @@ from tests.crawl.command import ROOT
 from tests.crawl.sites import named_by_path, page, redirect, reply
 from titlespider import settings as ours
 from titlespider.cli.checks import check_early, check_settings
+from titlespider.cli.defaults import restore_defaults
 from titlespider.errors import UserError
 
 SCRAPY = Path(scrapy.__file__).parent
@@ -114,3 +115,12 @@ def test_windows_gets_a_loop_that_can_watch_sockets(serve, crawl, monkeypatch):
     assert load_object(loop) is asyncio.SelectorEventLoop
     url = serve(reply("<title>A</title>")).url
     assert crawl(url, settings=[f"ASYNCIO_EVENT_LOOP={loop}"]).column("title") == ["A"]
+
+
+def test_a_users_table_adds_to_each_of_ours():
+    tables = [name for name, value in vars(ours).items() if name.isupper() and type(value) is dict]
+    tables.remove("DEFAULT_REQUEST_HEADERS")  # which a user replaces, as in any project
+    settings = Settings(dict.fromkeys(tables, '{"mine": 1}'))
+    restore_defaults(settings)
+    for name in tables:
+        assert settings.getdict(name) == getattr(ours, name) | {"mine": 1}, name

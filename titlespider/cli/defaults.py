@@ -8,6 +8,7 @@ from titlespider import settings as defaults
 from titlespider.component import replace
 
 _TABLES = (
+    "ADDONS",
     "DOWNLOAD_HANDLERS",
     "DOWNLOADER_MIDDLEWARES",
     "EXTENSIONS",
