@@ -118,7 +118,8 @@ def test_windows_gets_a_loop_that_can_watch_sockets(serve, crawl, monkeypatch):
 
 
 def test_a_users_table_adds_to_each_of_ours():
-    tables = [name for name, value in vars(ours).items() if name.isupper() and type(value) is dict]
+    tables = [name for name in dir(ours) if type(vars(default_settings).get(name)) is dict]
+    tables = list(filter(str.isupper, tables))
     tables.remove("DEFAULT_REQUEST_HEADERS")  # which a user replaces, as in any project
     settings = Settings(dict.fromkeys(tables, '{"mine": 1}'))
     restore_defaults(settings)
