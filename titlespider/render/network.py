@@ -2,23 +2,24 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 from weakref import WeakValueDictionary
 
 from cachetools import TTLCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import VISIT, Kind, Visit, header_values, origin_of
+from titlespider.crawl.visit import VISIT, Kind, Visit, origin_of
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Outcome
 from titlespider.lists.urls import parse_url
 from titlespider.middlewares.redirects import Redirects, came_from_public
+from titlespider.render.messages import Answer, Asked, may_be_shared
 
 _CACHED_BYTES = 32 * 2**20
 _CACHED_SECONDS = 600
@@ -31,24 +32,6 @@ _WHEREABOUTS = (
 )  # fmt: skip
 # Ahead of the host's waiting pages, since a tab's time is running.
 _PRIORITY = 1
-
-
-@dataclass(frozen=True, slots=True)
-class Asked:
-    """A request of the browser's. Header names are in lower case."""
-
-    url: str
-    method: str
-    headers: dict[str, str]
-    body: bytes = b""
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    status: int
-    headers: Headers
-    body: bytes
-    public_only: bool  # for whatever it leads to
 
 
 class Network:
@@ -87,7 +70,7 @@ class Network:
             if answer := self._cache.get(key):
                 return answer
             answer = await self.fetch(asked, page, public_only)
-            if _may_be_shared(answer):
+            if may_be_shared(answer):
                 headers = answer.headers.copy()
                 headers.pop(b"Set-Cookie", None)
                 with suppress(ValueError):  # it is bigger than the cache
@@ -152,13 +135,3 @@ class Network:
 def _move(visit: Visit, onward: Visit) -> None:
     for name in _WHEREABOUTS:
         setattr(visit, name, getattr(onward, name))
-
-
-def _may_be_shared(answer: Answer) -> bool:
-    control, varies = (
-        ",".join(header_values(answer.headers, name)).lower() for name in ("Cache-Control", "Vary")
-    )
-    is_personal = "no-store" in control or any(
-        each in varies for each in ("cookie", "referer", "*")
-    )
-    return answer.status == 200 and not is_personal

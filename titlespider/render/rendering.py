@@ -12,7 +12,8 @@ from titlespider.items import Note, Outcome
 from titlespider.lists.urls import parse_url
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.page import Page, PageOptions, extract_page
-from titlespider.render.network import Asked, Network
+from titlespider.render.messages import Asked
+from titlespider.render.network import Network
 from titlespider.render.tab import Leaves, PageFailed, Shown, Tab
 
 

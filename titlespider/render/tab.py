@@ -6,7 +6,6 @@ and would lift CORS.
 
 import asyncio
 import json
-from base64 import b64decode, b64encode
 from collections.abc import AsyncGenerator
 from contextlib import suppress
 from importlib.resources import files
@@ -14,15 +13,23 @@ from time import monotonic
 from typing import Any, NamedTuple, Self
 
 from playwright.async_api import BrowserContext, CDPSession
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import Visit, content_type_of, origin_of
+from titlespider.crawl.visit import Visit, origin_of
 from titlespider.lists.suffixes import public_suffixes
 from titlespider.middlewares.redirects import came_from_public
 from titlespider.page.encoding import Decoded
-from titlespider.page.sniff import media_type
-from titlespider.render.network import Answer, Asked, Network
+from titlespider.render.messages import (
+    Answer,
+    Asked,
+    asked_in,
+    document,
+    fulfilment,
+    labelled,
+    may_give_text,
+)
+from titlespider.render.network import Network
 
 _PROBE = (files(__package__) / "script/probe.js").read_text(encoding="utf-8")
 _LOOK_EVERY = 0.1
@@ -33,7 +40,6 @@ _MAX_REQUESTS = 1000
 _MAX_RELOADS = 2
 _SHARED = ("Script", "Stylesheet")
 _FETCHED = (*_SHARED, "XHR", "Fetch", "Preflight", "Other")  # the last is a worker's script
-_DOCUMENT_HEADERS = (b"Set-Cookie", b"Content-Security-Policy", b"Referrer-Policy")
 
 
 class PageFailed(Exception):
@@ -166,10 +172,10 @@ class Tab:
             self._news_at = self._busy_at
 
     async def _serve(self, event: dict[str, Any]) -> None:
-        answer = await self._answer(event, _asked(event["request"]))
+        answer = await self._answer(event, asked_in(event["request"]))
         method, reply = "Fetch.failRequest", {"errorReason": "Aborted"}
         if answer:
-            method, reply = "Fetch.fulfillRequest", _fulfilment(answer)
+            method, reply = "Fetch.fulfillRequest", fulfilment(answer)
         with suppress(Exception):  # the page has given up on it, or the browser has gone
             await self._session.send(method, {"requestId": event["requestId"], **reply})
 
@@ -178,7 +184,7 @@ class Tab:
         assert page
         if kind == "Document" and event["frameId"] == self._frame:
             return self._navigation(asked, event["request"]["url"])
-        if kind not in _FETCHED or not _may_give_text(asked):
+        if kind not in _FETCHED or not may_give_text(asked):
             return None
         visit = Visit.of(page)
         public_only = visit.public_only or came_from_public(self._response, visit)
@@ -192,7 +198,7 @@ class Tab:
                 self._public_only[event["requestId"]] = answer.public_only
         if kind != "Stylesheet" and (not answer or answer.status >= 500 or answer.status == 429):
             self._lacks_a_part |= _site(asked.url) == _site(page.url)
-        return _labelled(answer, self._decoded.encoding) if answer and kind in _SHARED else answer
+        return labelled(answer, self._decoded.encoding) if answer and kind in _SHARED else answer
 
     def _navigation(self, asked: Asked, url: str) -> Answer | None:
         """`url` has no fragment."""
@@ -200,60 +206,10 @@ class Tab:
             self._url = url
         if url == self._url and asked.method == "GET" and self._loads <= _MAX_RELOADS:
             self._loads += 1
-            return _document(self._response, self._decoded)
+            return document(self._response, self._decoded)
         if "text/html" in asked.headers.get("accept", ""):  # or it is a download
             self._end(Leaves(asked))
         return None
-
-
-def _asked(request: dict[str, Any]) -> Asked:
-    headers = {name.lower(): value for name, value in request["headers"].items()}
-    body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
-    return Asked(request["url"] + request.get("urlFragment", ""), request["method"], headers, body)
-
-
-def _may_give_text(asked: Asked) -> bool:
-    """Not an icon, a stream without end, a prefetch, a service worker, or a change to the site."""
-    return (
-        asked.url.startswith(("http:", "https:"))
-        and asked.method in ("GET", "HEAD", "POST", "OPTIONS")
-        and not asked.headers.get("accept", "").startswith(("image/", "text/event-stream"))
-        and asked.headers.keys().isdisjoint(("sec-purpose", "purpose", "service-worker"))
-    )
-
-
-def _document(response: Response, decoded: Decoded) -> Answer:
-    """The text as we decoded it, so that the browser has no encoding to guess."""
-    headers = Headers({name: response.headers.getlist(name) for name in _DOCUMENT_HEADERS})
-    kind = media_type(content_type_of(response.headers))
-    kind = kind if kind == "application/xhtml+xml" else "text/html"
-    headers[b"Content-Type"] = f"{kind}; charset=utf-8"
-    return Answer(200, headers, decoded.text.encode(errors="replace"), public_only=True)
-
-
-def _labelled(answer: Answer, encoding: str) -> Answer:
-    """A script without a label has its page's encoding, which the browser was not told."""
-    kind = content_type_of(answer.headers) or "text/javascript"
-    if "charset" in kind.lower() or answer.body.decode(errors="ignore").encode() == answer.body:
-        return answer
-    headers = answer.headers.copy()
-    headers[b"Content-Type"] = f"{kind}; charset={encoding}"
-    return Answer(answer.status, headers, answer.body, answer.public_only)
-
-
-def _fulfilment(answer: Answer) -> dict[str, Any]:
-    lines = [
-        name + b": " + value
-        for name, values in answer.headers.items()
-        if name.lower() not in (b"content-length", b"transfer-encoding")
-        for value in values
-    ]
-    return {
-        "responseCode": answer.status,
-        "responsePhrase": "Answered",  # Chromium refuses a status that it has no phrase for
-        "binaryResponseHeaders": b64encode(b"\0".join(lines)).decode(),
-        "body": b64encode(answer.body).decode(),
-    }
 
 
 def _site(url: str) -> str:
