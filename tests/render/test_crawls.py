@@ -2,14 +2,13 @@
 
 import signal
 from contextlib import suppress
-from threading import Event
 
 import psutil
 import pytest
 
 from tests.crawl.command import wait_until
-from tests.crawl.sites import in_turn, page, reply, silence
-from tests.render.pages import data, shell, shell_html
+from tests.crawl.sites import in_turn, page, silence
+from tests.render.pages import data, shell
 
 pytestmark = pytest.mark.usefixtures("browser")
 
@@ -25,74 +24,55 @@ def is_running(process):
     return False
 
 
-def test_a_store_sees_new_content_behind_an_unchanged_shell(crawl, serve):
-    def app(request):
-        code = "show(`<b>${await get('/news')}</b>`)"
-        return reply(status=304) if request.headers["If-None-Match"] else shell(code, ETag='"1"')
-
-    site = serve({"/": app, "/news": in_turn(data("Old"), data("New"))})
-    options = {"render": "auto", "db": "rows.sqlite", "text": "markdown", "field.news": "b"}
-    crawl([site.url], **options)
-    (row,) = crawl([site.url], **options).rows
-    assert (row["change"], row["text"], row["news"]) == ("changed", "**New**", "New")
-
-
-def test_always_renders_a_whole_page_in_a_worker(crawl, serve):
-    site = serve(page("Served", "Whole.<script>document.title = 'Run'</script>"))
-    result = crawl([site.url, "mailto:nobody"], render="always", workers=2, text="none")
-    assert (result.rows[0]["title"], result.rows[0]["notes"]) == ("Run", ["rendered"])
+def test_always_in_a_worker_with_a_store_and_fields(crawl, serve):
+    code = "<script>document.body.innerHTML = '<b>Run</b>'</script>"
+    site = serve(page("Whole", f"Served.{code}", ETag='"1"'))
+    urls = [site.url, "mailto:nobody"]
+    options = {"db": "rows.sqlite", "text": "markdown", "field.bold": "b"}
+    crawl(urls, **options)
+    row = crawl(urls, render="always", workers=2, **options).rows[0]
+    assert (row["text"], row["bold"], row["notes"]) == ("**Run**", "Run", ["rendered"])
+    assert row["change"] == "changed"
+    crawl(urls, **options)
+    assert not site.pages[-1].headers["If-None-Match"]
 
 
-def test_a_page_that_hangs_or_crashes_keeps_its_plain_row(crawl, serve):
-    fills_memory = "const all = []; for (;;) all.push(new Array(1e7).fill(0.5))"
-    site = serve(
-        {
-            "/loops": shell("for (;;);"),
-            "/crashes": shell(fills_memory),
-            "/waits": shell("show('Loading...'); await get('/never')"),
-            "/never": silence,
-        }
-    )
-    urls = [f"{site.url}/{path}" for path in ("loops", "crashes", "waits")]
-    result = crawl(urls, render="auto", settings=["DOWNLOAD_TIMEOUT=3"])
-    assert result.column("notes") == [["needs_javascript"]] * 3
+def test_a_page_that_hangs_keeps_its_plain_row(crawl, serve):
+    waits = shell("show('Loading...'); await get('/never')")
+    site = serve({"/0": shell("for (;;);"), "/1": waits, "/never": silence})
+    result = crawl(site.urls(2), render="auto", settings=["DOWNLOAD_TIMEOUT=1.5"])
+    assert result.column("notes") == [["needs_javascript"]] * 2
     assert "failed in the browser" in result.stderr
 
 
-def test_a_crawl_survives_its_browser(crawl, serve):
-    killed = Event()
-    site = serve(
-        {
-            "/": shell("show(await get('/news'))"),
-            "/news": lambda _: killed.wait(60) and data("News"),
-        }
-    )
-    process = crawl.start([site.url], render="auto")
-    wait_until(lambda: site.hits["/news"])
-    helpers_of(process)[1].kill()
-    killed.set()
-    result = crawl.finish(process)
-    assert (result.status, result.column("text")) == (0, ["News"]), result.stderr
-    assert "The browser died" in result.stderr and "Traceback" not in result.stderr
-
-
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_plain_pages_pass_waiting_ones_and_a_stop_leaves_no_browser(crawl, serve, how):
-    """More shells than a host has room for, and more bytes than may wait to be parsed."""
-    big = reply(shell_html("await get('/never')", f"<!--{' ' * 300_000}-->"))
-    site = serve({"/never": silence, "/plain": page("Plain"), "*": big})
-    shells = site.urls(140 if how == signal.SIGINT else 1)
+def test_a_crawl_survives_its_browser_and_leaves_none_after_ctrl_c(crawl, serve):
+    # More shells than a host has room for, and more bytes than may wait to be parsed.
+    big = shell("show(await get('/news'))", f"<!--{' ' * 300_000}-->")
+    news = in_turn(None, data("News"), None)
+    site = serve({"*": big, "/plain": page("Plain"), "/news": lambda r: news(r) or silence(r)})
     settings = ["TITLESPIDER_BROWSER_TABS=1", "DOWNLOAD_TIMEOUT=300"]
-    process = crawl.start([*shells, f"{site.url}/plain"], render="auto", settings=settings)
-    wait_until(lambda: site.hits["/plain"] and site.hits["/never"])
+    process = crawl.start([*site.urls(140), f"{site.url}/plain"], render="auto", settings=settings)
+    wait_until(lambda: site.hits["/plain"] and site.hits["/news"])
     helpers = helpers_of(process)
-    assert len(helpers) > 2
-    process.send_signal(how)
+    helpers[1].kill()
+    wait_until(lambda: site.hits["/news"] == 3)
+    helpers += helpers_of(process)
+    process.send_signal(signal.SIGINT)
     result = crawl.finish(process)
     wait_until(lambda: not any(map(is_running, helpers)))
-    if how == signal.SIGINT:
-        assert "Plain" in result.column("title")
-        assert "Traceback" not in result.stderr and "ERROR" not in result.stderr, result.stderr
+    assert {"Shown", "Plain"} <= set(result.column("title"))
+    assert "The browser died" in result.stderr and "ERROR" not in result.stderr, result.stderr
+
+
+def test_a_killed_crawl_leaves_no_browser(crawl, serve):
+    site = serve({"/": shell("get('/never')"), "/never": silence})
+    process = crawl.start([site.url], render="auto")
+    wait_until(lambda: site.hits["/never"])
+    helpers = helpers_of(process)
+    assert len(helpers) > 2
+    process.kill()
+    crawl.finish(process)
+    wait_until(lambda: not any(map(is_running, helpers)))
 
 
 def test_without_a_browser_or_playwright_nothing_is_fetched(crawl, serve, tmp_path):

@@ -105,12 +105,13 @@ def crawled(browser, crawl_module, serve_module):
             ),
             "/ways-out": ways_out(*tcp.getsockname()),
             "/dialog": shell("alert('Hello'); show('After')"),
+            "/crashes": shell("const all = []; for (;;) all.push(new Array(1e7).fill(0.5))"),
             "/grows": shell(f"show('word '.repeat({SIZE_LIMIT}))"),
             "/challenge": shell("get('/solved')", cf_mitigated="challenge", status=403),
         }
     )
     paths = """plain data timer shadow#/route legacy state many lacking leaves to-denied to-missing
-        routed a|b#c saves ways-out dialog grows challenge state?again""".split()  # noqa: SIM905
+        routed a|b#c saves ways-out dialog crashes grows challenge state?again""".split()  # noqa: SIM905
     urls = {path: f"{site.url}/{path}" for path in paths}
     urls |= {path: f"{public.url}/{path}" for path in ("guard", "inward")}
     urls["secrets"] = f"{site.url}/gate".replace("//", "//me:word@")
@@ -151,7 +152,7 @@ def test_a_plain_page_is_not_rendered(crawled):
     assert (crawled.rows["plain"]["title"], crawled.rows["plain"]["notes"]) == ("Plain", [])
 
 
-@pytest.mark.parametrize("name", ["dialog", "grows"])
+@pytest.mark.parametrize("name", ["dialog", "crashes", "grows"])
 def test_a_page_that_fails_keeps_its_plain_row(crawled, name):
     row = crawled.rows[name]
     assert (row["outcome"], row["title"], row["notes"]) == ("ok", "App", ["needs_javascript"])
