@@ -1,0 +1,68 @@
+"""A fault of our own network is never written down as a site's."""
+
+from ipaddress import ip_address
+
+from tests.crawl.network_stubs import stub
+from tests.crawl.sites import after, named_by_path, page, redirect, reply
+from titlespider.middlewares.probes import has_route
+
+DOWN = "the network seems to be down"
+
+
+class Network:
+    """Hangs up on everything, from a given answer until it has had so many probes."""
+
+    def __init__(self, serve, *, answers, probes):
+        self._serve, self.answers, self.probes = serve, answers, probes
+
+    def site(self, when_down=None):
+        def through(answer):
+            def route(request):
+                if self.answers <= 0 < self.probes:
+                    self.probes -= request.method == "HEAD"
+                    return when_down if request.path != "/robots.txt" else None
+                self.answers -= 1
+                return answer(request)
+
+            return after(0.02, route)
+
+        robots = through(lambda request: reply(status=404))
+        return self._serve({"/robots.txt": robots, "*": through(named_by_path)})
+
+
+def test_an_outage_costs_no_page_and_cuts_none(serve, crawl, closed_port):
+    network = Network(serve, answers=20, probes=4)
+    sites = [network.site(), network.site(), network.site(page("Half", length=9999))]
+    urls = [url for site in sites for url in site.urls(20)]
+    result = crawl([*urls, f"http://127.0.0.1:{closed_port}/"])
+    assert result.column("outcome") == ["ok"] * 60 + ["connection_error"]
+    assert not any(result.column("notes"))
+    assert DOWN in result.stderr and "The network is back" in result.stderr
+    assert max(site.most_at_once for site in sites) <= 4
+
+
+def test_an_outage_that_lasts_stops_the_crawl_so_that_it_can_go_on_later(serve, crawl):
+    network = Network(serve, answers=12, probes=10**6)
+    urls = [url for _ in range(3) for url in network.site().urls(10)]
+    stopped = crawl.attempt(urls, db="crawl.sqlite", settings=["TITLESPIDER_MAX_OUTAGE=1"])
+    assert stopped.status != 0 and "check the network" in stopped.stderr
+    assert set(stopped.column("outcome")) == {"ok"} and len(stopped.rows) < 30
+    network.probes = 0
+    assert crawl(urls, db="crawl.sqlite").column("outcome") == ["ok"] * 30
+
+
+def test_with_one_site_the_lack_of_a_route_shows_an_outage(serve, crawl):
+    assert has_route(ip_address("127.0.0.1"))
+    site = Network(serve, answers=5, probes=1).site()
+    result = crawl(site.urls(12), settings=[stub("NoRoute"), "RETRY_TIMES=0"])
+    assert result.column("outcome") == ["ok"] * 12
+
+
+def test_a_dead_resolver_is_an_outage_though_known_sites_answer(serve, crawl):
+    site = serve(named_by_path)
+    site.routes["/on"] = after(0.3, redirect(f"http://later.test:{site.port}/"))
+    urls = [f"http://{name}.test:{site.port}{path}" for name in "ab" for path in ("/", "/on")]
+    settings = [stub("ResolverDownForAWhile"), "RETRY_TIMES=0"]
+    result = crawl(urls, settings=settings, env={"STUB_ADDRESS": site.address})
+    assert result.column("outcome") == ["ok"] * 4
+    assert DOWN in result.stderr
