@@ -26,11 +26,12 @@ class Component:
 
     def every(self, seconds: float, call: Callable[[], None]) -> None:
         """Call regularly, for as long as the spider is open."""
-        self._timer, self._seconds = create_looping_call(call), seconds
+        self._call, self._seconds = call, seconds
         self.crawler.signals.connect(self._start_timer, signals.spider_opened)
         self.crawler.signals.connect(self._stop_timer, signals.spider_closed)
 
     def _start_timer(self) -> None:
+        self._timer = create_looping_call(self._call)  # `scrapy shell` has no loop any earlier
         self._timer.start(self._seconds, now=False)
 
     def _stop_timer(self) -> None:

@@ -35,8 +35,9 @@ DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;
 TWISTED_REACTOR_ENABLED = False
 # Windows' default loop cannot watch libcurl's sockets.
 ASYNCIO_EVENT_LOOP = "asyncio.SelectorEventLoop" if sys.platform == "win32" else "uvloop.Loop"
-ADDONS = {"titlespider.internals.Signals": 0}
-DOWNLOADER = "titlespider.internals.Downloader"
+ADDONS = {"titlespider.internals.signals.Signals": 0}
+DOWNLOADER = "titlespider.internals.downloader.Downloader"
+STATS_CLASS = "titlespider.internals.stats.Stats"
 SCHEDULER = "titlespider.crawl.scheduler.HostScheduler"
 DOWNLOAD_HANDLERS = {
     "http": "titlespider.downloads.handler.CurlHandler",

@@ -6,4 +6,5 @@ import gc
 def tune_process() -> None:
     """Call once the imports are done."""
     gc.freeze()  # what they made need not be searched for cycles again and again
-    gc.set_threshold(10_000)
+    # Only failures make cycles, and each search goes through the thousands of requests in flight.
+    gc.set_threshold(50_000)

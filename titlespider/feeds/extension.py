@@ -19,7 +19,7 @@ from titlespider.feeds.guards import GuardedExporter, GuardedStorage, tidy_log
 from titlespider.feeds.locks import OutputLock, remove_leftovers
 from titlespider.feeds.outputs import each_feed
 from titlespider.feeds.places import regular_file
-from titlespider.feeds.scrapy_internals import WrappingFeedExporter, file_beneath
+from titlespider.internals.feeds import WrappingFeedExporter, file_beneath
 from titlespider.stats import FAILURE_STAT
 
 logger = logging.getLogger(__name__)

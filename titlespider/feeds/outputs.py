@@ -26,7 +26,7 @@ from titlespider.errors import UserError
 from titlespider.feeds.formats.base import RowExporter, options_of
 from titlespider.feeds.locks import lock_file
 from titlespider.feeds.places import local_path
-from titlespider.feeds.scrapy_internals import apply_uri_params, with_default_options
+from titlespider.internals.feeds import apply_uri_params, with_default_options
 from titlespider.options import Options
 
 DEFAULT_FEED = "TITLESPIDER_DEFAULT_FEED"  # whether the user named no output

@@ -4,6 +4,7 @@ It works in any Scrapy project; docs/components.md says how.
 """
 
 from codecs import BOM_UTF8
+from typing import Any, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -18,6 +19,8 @@ from titlespider.middlewares.elsewhere import check_sees_plain_bodies, our_visit
 from titlespider.options import Options
 from titlespider.page.encoding import Decoded, decode_page
 from titlespider.page.sniff import why_not_html
+
+_R = TypeVar("_R", bound=Response)
 
 
 class DecodedResponse(HtmlResponse):
@@ -44,6 +47,12 @@ def _is_page(request: Request, response: Response) -> bool:
     )
 
 
+def _recast(response: Response, kind: type[_R], **changes: Any) -> _R:
+    recast = response.replace(cls=kind, headers=None, **changes)
+    recast.headers = response.headers  # shared, as a copy is slow
+    return recast
+
+
 class Encoding(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -52,9 +61,11 @@ class Encoding(Component):
 
     def process_response(self, request: Request, response: Response) -> Response:
         if not _is_page(request, response):
+            if type(response) is not Response:
+                return response
             # No page, but a user's code expects the class that Scrapy would give.
             kind = responsetypes.from_args(response.headers, response.url, body=response.body)
-            return response.replace(cls=kind) if type(response) is Response else response
+            return _recast(response, kind)
         decoded = decoded_page(response, self._forced)
         codec = resolve_encoding(decoded.encoding)
         body = response.body
@@ -63,6 +74,6 @@ class Encoding(Component):
             mended = decoded.text.encode(errors="replace")
             body = body if mended == body.removeprefix(BOM_UTF8) else mended
         codec = None if codec == "replacement" else codec
-        page = response.replace(cls=DecodedResponse, headers=None, body=body, encoding=codec)
-        page.headers, page.decoded = response.headers, decoded  # shared, as a copy is slow
+        page = _recast(response, DecodedResponse, body=body, encoding=codec)
+        page.decoded = decoded
         return page

@@ -18,7 +18,7 @@ from scrapy.statscollectors import StatsCollector
 
 from titlespider.feeds.formats.values import json_text
 from titlespider.feeds.rowfile import RowFile
-from titlespider.feeds.scrapy_internals import file_beneath
+from titlespider.internals.feeds import file_beneath
 from titlespider.items import DECLARED
 from titlespider.options import Options
 

@@ -1,4 +1,4 @@
-"""Each thing that titlespider/internals.py assumes of Scrapy and Dask.
+"""Each thing that titlespider/internals/ assumes of Scrapy and Dask.
 
 These run a bare spider, so that after an upgrade a failure names the assumption and nothing else.
 """
@@ -14,6 +14,7 @@ from scrapy.http import Response
 
 from tests.crawl.command import wait_until
 from titlespider import internals
+from titlespider.internals.downloader import Downloader
 
 
 class Handler:
@@ -78,7 +79,7 @@ def in_an_open_crawl(**settings):
         "TWISTED_REACTOR_ENABLED": False,
         "TELNETCONSOLE_ENABLED": False,
         "REMOTE_CONTROL_ENABLED": False,
-        "DOWNLOADER": internals.Downloader,
+        "DOWNLOADER": Downloader,
         "DOWNLOAD_HANDLERS": {"http": Handler},
         "DOWNLOADER_MIDDLEWARES_BASE": {},
         "DOWNLOADER_MIDDLEWARES": {Steps: 1},

@@ -1,7 +1,4 @@
-"""All that the feeds need of Scrapy beyond its documented extension points.
-
-tests/feeds/test_scrapy_internals.py has a test for each assumption.
-"""
+"""What the feeds ask of Scrapy's feed export."""
 
 from collections.abc import Callable
 from functools import partial

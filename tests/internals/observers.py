@@ -88,6 +88,7 @@ class Observer:
             "delays": self.slots,
             "most_bytes": self.most_bytes,
             "bytes_kept": self.crawler.engine.response_active_size + kept,
+            "responses": self.crawler.stats.get_value("response_received_count"),
             "dropped": self.crawler.stats.get_value("downloader/request_dropped_count"),
             "classes": [
                 type(each).__module__

@@ -1,4 +1,4 @@
-"""The shortcuts in internals.py show a user's components what Scrapy's own code shows them."""
+"""The shortcuts in internals/ show a user's components what Scrapy's own code shows them."""
 
 import json
 
@@ -6,11 +6,15 @@ import pytest
 
 from tests.crawl.sites import after, endless, page, redirect, reply, silence
 
-SCRAPYS_OWN = ["ADDONS={}", "RESPONSE_MAX_ACTIVE_SIZE=1000000000"]
+SCRAPYS_OWN = [
+    'ADDONS={"titlespider.internals.signals.Signals": null}',
+    "RESPONSE_MAX_ACTIVE_SIZE=1000000000",
+    "STATS_CLASS=scrapy.statscollectors.MemoryStatsCollector",
+]
 
 
 def middleware(name, priority=595):
-    return f"DOWNLOADER_MIDDLEWARES={json.dumps({f'tests.crawl.observers.{name}': priority})}"
+    return f"DOWNLOADER_MIDDLEWARES={json.dumps({f'tests.internals.observers.{name}': priority})}"
 
 
 def observe(crawl, urls, *settings, observer="Observer"):
@@ -21,24 +25,16 @@ def observe(crawl, urls, *settings, observer="Observer"):
 def test_signals_and_middlewares_see_the_same_as_with_scrapys_own_code(serve, crawl):
     other = serve(page("Elsewhere"))
     site = serve({"/moved": redirect(f"{other.url}/end"), "/mute": lambda _: b"", "*": page("T")})
-    names = [
-        "page",
-        "moved",
-        "mute",
-        "made",
-        "delayed",
-        "slot",
-        "raise",
-        "bad-request",
-        "bad-response",
-    ]
+    names = ["page", "moved", "mute", "made", "delayed", "slot"]
+    names += ["raise", "bad-request", "bad-response"]
     urls = [f"{site.url}/{name}" for name in names]
     settings = ["ROBOTSTXT_OBEY=0", "RETRY_ENABLED=0"]
     result, ours = observe(crawl, urls, *settings)
     _, theirs = observe(crawl, urls, *settings, *SCRAPYS_OWN)
-    assert ours["classes"] == ["titlespider.internals"] * 2
+    assert all(module.startswith("titlespider.") for module in ours["classes"])
     assert all(module.startswith("scrapy.") for module in theirs["classes"])
     assert ours["events"] == theirs["events"]
+    assert ours["responses"] == theirs["responses"] > 0
     assert ours["events"]["page"] == [
         "request_scheduled",
         "request_reached_downloader",

@@ -1,4 +1,4 @@
-"""What titlespider/feeds/scrapy_internals.py assumes. A new Scrapy must pass these first."""
+"""What titlespider/internals/feeds.py assumes. A new Scrapy must pass these first."""
 
 from io import BytesIO
 
@@ -7,7 +7,7 @@ from scrapy.extensions.postprocessing import GzipPlugin, PostProcessingManager
 from scrapy.settings import Settings
 
 from tests.feeds.crawl import crawl, row
-from titlespider.feeds import scrapy_internals as internals
+from titlespider.internals import feeds as internals
 
 
 def test_signals_reach_a_subclass_and_its_functions_build_the_components(tmp_path):

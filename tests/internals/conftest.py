@@ -1,0 +1,3 @@
+from tests.crawl.conftest import crawl, serve
+
+__all__ = ["crawl", "serve"]

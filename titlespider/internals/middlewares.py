@@ -1,0 +1,58 @@
+"""A cheaper chain of downloader middlewares."""
+
+import weakref
+from typing import Any
+
+from scrapy import Request
+from scrapy.core.downloader.middleware import DownloaderMiddlewareManager
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.defer import ensure_awaitable
+
+
+class Middlewares(DownloaderMiddlewareManager):
+    """Scrapy's chain, less the checks and coroutines around each call that changes nothing."""
+
+    def __init__(self, *middlewares: Any, crawler: Crawler) -> None:
+        super().__init__(*middlewares, crawler=crawler)
+        self._sizes: dict[weakref.ref[Response], int] = {}
+
+    async def _process_request(self, request: Request, download_func: Any) -> Any:
+        for method in self.methods["process_request"]:
+            result = method and method(request=request)
+            if result is not None and (result := await ensure_awaitable(result)) is not None:
+                return self._checked(result, method, request)
+        return self._checked(await download_func(request), download_func, request)
+
+    async def _process_response(self, response: Any, request: Request, index: int = 0) -> Any:
+        methods = self.methods["process_response"]
+        while index < len(methods) and isinstance(response, Response):
+            method, index = methods[index], index + 1
+            if method is None:
+                continue
+            try:
+                result = method(request=request, response=response)
+                if result is not response:
+                    result = await ensure_awaitable(result)
+            except Exception as error:
+                response, index = await self._process_exception(error, request, index)
+            else:
+                if result is not response:
+                    response = self._checked(result, method, request)
+        return response
+
+    def _checked(self, result: object, source: object, request: Request) -> Response | Request:
+        if isinstance(result, Response):
+            self._count_response_size(result, request)
+        elif not isinstance(result, Request):
+            raise TypeError(f"{source} must return a Response or a Request, not {type(result)}")
+        return result
+
+    def _count_response_size(self, response: Response, request: Request) -> None:
+        """Towards the engine's `response_active_size`, for as long as the response lives."""
+        if (key := weakref.ref(response, self._discount)) not in self._sizes:
+            self._sizes[key] = size = len(response.body)
+            self._response_active_size += size
+
+    def _discount(self, key: weakref.ref[Response]) -> None:
+        self._response_active_size -= self._sizes.pop(key, 0)
