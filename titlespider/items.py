@@ -105,6 +105,8 @@ class Row(dict[str, Any]):
     validators: Validators | None = None
     from_store = False
     is_clean = False
+    from_public = True  # False if the page is known to be on a private address
+    led_to: tuple[str, ...] = ()  # the URLs of the requests that a user's code made from the page
     # Optional fields that are known but were not asked for. The report and the store use them.
     unasked: Mapping[str, Any] = MappingProxyType({})
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from pathlib import Path
+from typing import Self
 
 from scrapy.crawler import Crawler
 
@@ -26,6 +27,13 @@ class Render(StrEnum):
 class Shard:
     number: int = 1
     of: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(*map(int, text.split("/")))
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -80,7 +80,10 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
 }
 DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS = True
-SPIDER_MIDDLEWARES = {"titlespider.spiders.handover.Handover": -2} | dict.fromkeys(
+SPIDER_MIDDLEWARES = {
+    "titlespider.spiders.handover.Handover": -3,
+    "titlespider.spiders.own_code.NoteRequests": -1,
+} | dict.fromkeys(
     # These serve crawls that follow links, or drop requests and responses without a row.
     [
         "scrapy.spidermiddlewares.depth.DepthMiddleware",
@@ -104,6 +107,7 @@ ITEM_PIPELINES = {
 
 FEED_EXPORTERS = FORMATS
 FEED_EXPORT_ENCODING = "utf-8"
+TITLESPIDER_MAX_REMOVED = 0.5
 TITLESPIDER_CSV_PLAIN = False
 EXTENSIONS = {
     "scrapy.extensions.feedexport.FeedExporter": None,

@@ -68,7 +68,7 @@ class Totals:
             if (of_entries := rows - own.get(name, 0))
         }
         done = sum(outcomes.values())
-        compared = bool(stats.get(COMPARED_STAT, count(CHANGE_STAT + Change.CHANGED)))
+        compared = bool(stats.get(COMPARED_STAT))
         return cls(
             entries=max(count(ENTRIES_STAT), done),
             found=count(FOUND_STAT),

@@ -43,6 +43,10 @@ def verdict_of(row: Mapping[str, Any]) -> Verdict:
     return Verdict.DOUBTFUL if kept_out or outcome in _UNSEEN else Verdict.BROKEN
 
 
+def is_gone(row: Mapping[str, Any]) -> bool:
+    return bool(row["outcome"] == Outcome.HTTP_ERROR and row["status"] in (404, 410))
+
+
 def is_worth_retrying(row: Mapping[str, Any]) -> bool:
     """Whether the row's failure is of a kind that often passes."""
     if row["outcome"] == Outcome.HTTP_ERROR:

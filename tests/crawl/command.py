@@ -55,13 +55,14 @@ class Command:
         self._started = []
 
     def start(self, urls=None, *options, settings=(), names=None, env=None, fragile=False,
-              output=("-O", "out.jsonl"), popen=None, **arguments):  # fmt: skip
+              output=("-O", "out.jsonl"), popen=None, spider="titles",
+              **arguments):  # fmt: skip
         if isinstance(urls, list):
             (self.folder / "urls.txt").write_text("\n".join(urls), encoding="utf-8")
             urls = "urls.txt"
         stubs = ["StubNetwork", *(["FragileParser"] if fragile else [])]
         extensions = json.dumps({f"{STUBS}.{name}": 0 for name in stubs})
-        words = [sys.executable, "-m", "titlespider", "crawl", "titles", *output, *options]
+        words = [sys.executable, "-m", "titlespider", "crawl", spider, *output, *options]
         for setting in [f"EXTENSIONS={extensions}", *settings]:
             words += ["-s", setting]
         for name, value in ({"urls": urls} | arguments).items():

@@ -150,6 +150,17 @@ def parse_arguments(
     return _options(values, own, default_db)
 
 
+def check_watch(options: Options) -> None:
+    """Not for a crawl with code of the user's, which may add any field."""
+    fixed = ("detail", "fetched_at", *fields_from(Origin.LIST), *fields_from(Origin.STORE))
+    known = [name for name in (*DECLARED, *dict(options.page.own)) if name not in fixed]
+    for name in sorted(options.watch or ()):
+        if name not in known:
+            close = get_close_matches(name, known, 1)
+            hint = f"did you mean {close[0]}?" if close else f"it takes {', '.join(known)}."
+            raise UserError(f"watch= cannot be {name!r}; {hint}")
+
+
 def _is_many(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes)
 
@@ -197,6 +208,8 @@ def _check_together(values: dict[str, Any], own: dict[str, str], *, has_db: bool
     for name in ("select", "drop"):
         if name in values and values.get("text") is TextMode.NONE:
             raise UserError(f"{name}= chooses the text, and text=none has none; leave one out.")
+    if "text" in values.get("watch", ()) and values.get("text") is TextMode.NONE:
+        raise UserError("watch= names the text, and text=none has none; leave one out.")
     for name in own:
         if name in DECLARED:
             raise UserError(f"field.{name}= clashes with a field of ours; choose another name.")

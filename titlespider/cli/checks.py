@@ -27,6 +27,7 @@ _NUMBERS: dict[str, tuple[type, float]] = {
         (float, _ABOVE_ZERO, "MEMUSAGE_CHECK_INTERVAL_SECONDS"),
         (float, 0, "AUTOTHROTTLE_START_DELAY AUTOTHROTTLE_MAX_DELAY DOWNLOAD_DELAY_JITTER"),
         (float, 0, "CLOSESPIDER_TIMEOUT DOWNLOAD_DELAY LOGSTATS_INTERVAL METAREFRESH_MAXDELAY"),
+        (float, 0, "TITLESPIDER_MAX_REMOVED"),
         (
             float,
             0,

@@ -46,9 +46,9 @@ class Backlog:
         return self._db.executemany(insert, (_to_disk(*pair) for pair in entries)).rowcount
 
     def remove(self, numbers: Iterable[int]) -> int:
-        return max(
-            self._db.executemany("DELETE FROM entries WHERE id = ?", zip(numbers)).rowcount, 0
-        )
+        """`numbers` may be reading the backlog: SQLite allows that for entries already read."""
+        delete = "DELETE FROM entries WHERE id = ?"
+        return max(self._db.executemany(delete, zip(numbers)).rowcount, 0)
 
     def __iter__(self) -> Iterator[tuple[int, Entry]]:
         return map(_from_disk, self._db.execute(f"{_SELECT} ORDER BY id"))

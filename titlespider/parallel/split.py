@@ -5,6 +5,8 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Self
 
+from titlespider.crawl.visit import host_of
+from titlespider.lists import Entry
 from titlespider.options import Shard
 
 
@@ -17,6 +19,11 @@ def _number(host: str) -> int:
 
 def in_shard(host: str, shard: Shard) -> bool:
     return shard.of == 1 or _number(host) % shard.of == shard.number - 1
+
+
+def was_in_shard(url: str, line: int, then: Shard, now: Shard) -> bool:
+    """Whether a URL that the shard `then` had would be the shard `now`'s, if it were listed."""
+    return then == now if then.of == now.of else in_shard(host_of(Entry(line, url)), now)
 
 
 @dataclass(frozen=True, slots=True)

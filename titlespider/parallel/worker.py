@@ -70,7 +70,7 @@ def _leave_output_to_main(settings: Settings) -> None:
     off = dict.fromkeys(_EXTENSIONS_OF_THE_MAIN_PROCESS)
     replace(settings, "EXTENSIONS", settings.getdict("EXTENSIONS") | off)
     replace(
-        settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | {SendItems: -1}
+        settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | {SendItems: -2}
     )
     replace(settings, "ITEM_PROCESSOR", NoPipelines)
     replace(settings, "CLOSESPIDER_TIMEOUT_NO_ITEM", 0)

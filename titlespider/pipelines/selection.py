@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
 
 from titlespider.component import Component
+from titlespider.items import Change
 from titlespider.options import Options
 from titlespider.stats import LEFT_OUT_STAT
 
@@ -22,6 +23,8 @@ class Selection(Component):
 
     def process_item(self, item: Any) -> Any:
         row = item if isinstance(item, dict) else ItemAdapter(item)
+        if row.get("change") == Change.REMOVED:  # asked for by name; its outcome is an old one
+            return item
         for field, values in self._wanted.items():
             if field in row and row[field] not in values:
                 self.crawler.stats.inc_value(LEFT_OUT_STAT)

@@ -20,5 +20,5 @@ class StoreRows(Component):
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, Row) and not item.from_store and not self._store.save(item):
-            raise DropItem("the db cannot be written", log_level="DEBUG")
+            raise DropItem("it is a repeat, or the db cannot be written", log_level="DEBUG")
         return item

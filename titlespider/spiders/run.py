@@ -1,11 +1,13 @@
 """What the main process does around the fetching: the outputs, the list, the store, the workers."""
 
-from collections.abc import AsyncIterator
-from typing import Any
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from scrapy import Spider, signals
+from scrapy import signals
 from scrapy.crawler import Crawler
 
+from titlespider.cli.arguments import check_watch
 from titlespider.crawl.abort import fail
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.frontier import ListFrontier
@@ -13,26 +15,41 @@ from titlespider.crawl.visit import Visit
 from titlespider.errors import INTERRUPTED
 from titlespider.feeds.checks import check_columns, prepare_feeds
 from titlespider.feeds.outputs import add_default_feed, protect_inputs
-from titlespider.items import Outcome
+from titlespider.items import Change, Outcome, Row
 from titlespider.options import Options
 from titlespider.parallel.plan import check_splittable
+from titlespider.parallel.split import was_in_shard
 from titlespider.parallel.workers import Workers
 from titlespider.spiders.list_reader import ListReader
+from titlespider.spiders.own_code import digest_of_own_code, own_classes
 from titlespider.stats import ENTRIES_STAT
+from titlespider.store.export import Export
 from titlespider.store.store import Store
+
+if TYPE_CHECKING:
+    from titlespider.spiders.titles import TitlesSpider
 
 
 class Run:
     """Iterate over it for what the spider starts from: visits, and rows that are ready."""
 
     def __init__(
-        self, crawler: Crawler, spider: Spider, options: Options, arguments: dict[str, Any]
+        self, crawler: Crawler, spider: "TitlesSpider", options: Options, arguments: dict[str, Any]
     ) -> None:
         settings = crawler.settings
         check_splittable(settings, options)
         add_default_feed(settings, options, arguments.get("_job"))
         protect_inputs(settings, options)
-        self.store = Store(crawler, options) if options.db else None
+        self.store: Store | None = None
+        self._export: Export | None = None
+        if options.db and options.has_list:
+            if not (own_classes(crawler) or own_classes(crawler, "ITEM_PIPELINES")):
+                check_watch(options)
+            self.store = Store(crawler, options, digest_of_own_code(crawler))
+        elif options.db:
+            self._export = Export(crawler, options)
+            spider.options = options = replace(options, added=self._export.added)
+            spider.columns = self._export.columns
         prepare_feeds(settings, spider)
         self._crawler = crawler
         self._spider = spider
@@ -48,28 +65,38 @@ class Run:
     async def __aiter__(self) -> AsyncIterator[Any]:
         if self._options.has_list:
             await self._read_list()
-        elif self.store:
-            self._announce(*self.store.last_run())
         check_columns(self._crawler.settings, self._spider)  # after a resume has cut files back
-        for row in self.store.rows() if self.store else ():
+        for row in self._stored_rows():
             yield row
         async for each in self.workers.results() if self.workers.parts else self.frontier:
             yield each
         await self.workers.finish()
+        for row in self._removed_rows():
+            yield row
         self.is_complete = True
+
+    def _stored_rows(self) -> Iterable[Row]:
+        source = self.store or self._export
+        return source.rows() if source else ()
+
+    def _removed_rows(self) -> Iterable[Row]:
+        if Change.REMOVED not in (self._options.changes or ()):
+            return ()
+        if self._export:
+            return self._export.removed_rows(was_in_shard)
+        assert self.store
+        return self.store.removed_rows((entry for _, entry in self.frontier.backlog), was_in_shard)
 
     async def _read_list(self) -> None:
         backlog = self.frontier.backlog
         entries = await self._list.read_into(backlog)
-        self._announce(self._list.columns, entries)
+        self._spider.columns = self._list.columns
+        self._crawler.stats.set_value(ENTRIES_STAT, entries)
         if self.store:
-            entries -= self.store.begin(backlog, entries, self._list.columns)
+            gap = "part of the list could not be read" if self._list.is_incomplete else None
+            entries -= self.store.begin(backlog, entries, self._list.columns, gap)
         self.frontier.start(entries)
         await self.workers.start(self._options, entries)
-
-    def _announce(self, columns: tuple[str, ...], total: int) -> None:
-        self._spider.columns = columns  # type: ignore[attr-defined]
-        self._crawler.stats.set_value(ENTRIES_STAT, total)
 
     def _prepare(self, visit: Visit) -> None:
         visit.public_only = self._list.is_public
@@ -86,7 +113,7 @@ class Run:
 
     def _close_store(self) -> None:
         """After the feeds, since a run is finished only when they are whole."""
-        if self.store:
-            self.store.close()
+        if opened := self.store or self._export:
+            opened.close()
         if not self._list.is_reading:
             self.frontier.backlog.close()

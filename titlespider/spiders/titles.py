@@ -11,15 +11,15 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from titlespider.cli import configure
-from titlespider.crawl import failures
+from titlespider.crawl import failures, revalidation
 from titlespider.crawl.abort import abort
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.frontier import Frontier
 from titlespider.crawl.rows import Rows, served
-from titlespider.crawl.visit import Kind, Visit, header
+from titlespider.crawl.visit import Kind, Visit
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
-from titlespider.items import Note, Outcome, Row, Validators
+from titlespider.items import Note, Outcome, Row
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects
 from titlespider.options import Options, Render
@@ -103,6 +103,8 @@ class TitlesSpider(Spider):
 
     async def _read(self, visit: Visit, request: Request, response: Response) -> Row | Request:
         if response.status == 304 and visit.validators:
+            if revalidation.has_fields_in_headers(response):
+                return revalidation.without_conditions(request)
             return self._rows.of_page(visit, Page())  # the store fills it in
         if response.status >= 300:
             raise failures.of_status(response.status)
@@ -118,8 +120,7 @@ class TitlesSpider(Spider):
         row = self._rows.of_page(visit, page)
         # A 304 for a shell would not prove that what its scripts show is unchanged.
         if self.options.db and not (self._renderer and _SCRIPTED.intersection(page.notes)):
-            etag, modified = header(response, "ETag"), header(response, "Last-Modified")
-            row.validators = Validators(response.url, etag, modified)
+            row.validators = revalidation.validators_of(response)
         return row
 
     async def _extract(self, visit: Visit, response: Response) -> Page:

@@ -1,17 +1,16 @@
 """Opening the file: ours, of a version that we know, and in use by no other crawl."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
-from importlib.resources import files
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from titlespider.errors import UserError
+from titlespider.store.migration import APPLICATION_ID, VERSION, migrate
 
-APPLICATION_ID = int.from_bytes(b"ttsp")
-VERSION = 1
 _APPLICATION_ID_AT = slice(68, 72)  # in SQLite's header
 
 
@@ -25,21 +24,50 @@ def as_user_error(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def open_database(path: Path, *, writing: bool) -> Iterator[sqlite3.Connection]:
+def open_to_write(path: Path) -> Iterator[sqlite3.Connection]:
     """Statements run as they are given: the caller begins and commits."""
-    _refuse_foreign(path, writing)
-    lock = _lock(path) if writing else nullcontext()
-    name = path.absolute()  # so that no name, such as :memory:, is special to SQLite
-    with lock, closing(sqlite3.connect(name, isolation_level=None, timeout=30)) as db:
-        (version,) = db.execute("PRAGMA user_version").fetchone()
-        if version > VERSION:
-            raise UserError(f"{path} was made by a newer titlespider; upgrade to use it.")
-        if writing:
-            _prepare(db, version)
+    _refuse_foreign(path, writing=True)
+    with _lock(path), closing(_connect(path)) as db:
+        if (version := _version(db, path)) < VERSION:
+            migrate(db, version)
+        # People can query while a crawl writes, and a crash loses at most the last commits.
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA secure_delete = OFF")  # some builds would write each old row again
         yield db
 
 
-def _refuse_foreign(path: Path, writing: bool) -> None:
+@contextmanager
+def open_to_read(path: Path) -> Iterator[sqlite3.Connection]:
+    """One snapshot, whatever a running crawl does. The file stays as it is."""
+    _refuse_foreign(path, writing=False)
+    real = path.resolve()
+    # SQLite reads by way of a log beside the file, unless it is told that nothing will change.
+    # Without a log no crawl is running, and the file is whole.
+    is_frozen = not (os.access(real.parent, os.W_OK) or Path(f"{real}-wal").exists())
+    with ExitStack() as opened:
+        db = opened.enter_context(closing(_connect(path, "immutable=1" if is_frozen else "")))
+        if (version := _version(db, path)) < VERSION:
+            copy = opened.enter_context(closing(sqlite3.connect("", isolation_level=None)))
+            db.backup(copy)
+            migrate(db := copy, version)
+        db.execute("BEGIN")
+        yield db
+
+
+def _connect(path: Path, query: str = "") -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{query}"
+    return sqlite3.connect(uri, isolation_level=None, timeout=30, uri=True)
+
+
+def _version(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > VERSION:
+        raise UserError(f"{path} was made by a newer titlespider; upgrade to use it.")
+    return version
+
+
+def _refuse_foreign(path: Path, *, writing: bool) -> None:
     """By the header alone, since SQLite may write beside a file that it merely opens."""
     if writing and not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -60,15 +88,3 @@ def _lock(path: Path) -> Iterator[None]:
         ) from None
     with held:
         yield
-
-
-def _prepare(db: sqlite3.Connection, version: int) -> None:
-    if version == 0:
-        schema = files(__package__).joinpath("schema.sql").read_text("utf-8")
-        db.executescript(
-            f"BEGIN; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
-            f"{schema} COMMIT;"
-        )
-    # People can query while a crawl writes, and a crash loses at most the last commits.
-    db.execute("PRAGMA journal_mode = WAL")
-    db.execute("PRAGMA synchronous = NORMAL")

@@ -4,48 +4,12 @@ import csv
 import json
 import resource
 import signal
-import sqlite3
-from contextlib import closing
-from threading import Event
 
 import pytest
 
 from tests.crawl.command import component, wait_until
 from tests.crawl.sites import named_by_path, page, redirect, reply
-
-DB = "crawl.sqlite"
-
-
-def query(crawl, sql, name=DB):
-    with closing(sqlite3.connect(crawl.folder / name)) as db:
-        return db.execute(sql).fetchall()
-
-
-def stored(crawl, name=DB):
-    try:
-        return (
-            query(crawl, "SELECT count(*) FROM results", name)[0][0]
-            if (crawl.folder / name).exists()
-            else 0
-        )
-    except sqlite3.OperationalError:
-        return 0
-
-
-@pytest.fixture
-def halting(serve):
-    """A site whose /held/ pages wait until it is `released`."""
-
-    def route(request):
-        if "held" in request.path:
-            site.released.wait(30)
-        return named_by_path(request)
-
-    site = serve(route)
-    site.released = Event()
-    site.listed = [*site.urls(5), f"{site.url}/held/1", f"{site.url}/held/2"]
-    yield site
-    site.released.set()
+from tests.store.sites import DB, query, stored, tagged
 
 
 def stop_midway(crawl, site, sign=signal.SIGKILL, name=DB, **options):
@@ -56,19 +20,11 @@ def stop_midway(crawl, site, sign=signal.SIGKILL, name=DB, **options):
     site.released.set()
 
 
-def tagged(title, tag):
-    def route(request):
-        fresh = request.headers["If-None-Match"] == tag
-        return reply(status=304, kind=None) if fresh else page(title, ETag=tag)
-
-    return route
-
-
 @pytest.mark.parametrize("workers", [1, 2])
 def test_changes_from_one_run_to_the_next(serve, crawl, workers):
     names = ["same", "edited", "tagged", "moved", "removed", "outage", "cut", "edited"]
     site = serve(
-        {"/tagged": tagged("Tagged", '"1"'), "/moved": redirect("/tagged"), "*": page("Before")}
+        {"/tagged": tagged(page("Tagged")), "/moved": redirect("/tagged"), "*": page("Before")}
     )
     urls = [f"{site.url}/{name}" for name in names]
     first = crawl(urls, db=DB, workers=workers).rows
@@ -155,7 +111,7 @@ def test_odd_values_from_a_users_component_are_stored(serve, crawl):
 
 
 def test_another_text_mode_is_fetched_afresh(serve, crawl):
-    site = serve(tagged("Tagged", '"1"'))
+    site = serve(tagged(page("Tagged")))
     assert crawl(site.url, db=DB, text="none").column("text") == [None]
     assert crawl(site.url, db=DB).column("text") == ["Some words."]
 
