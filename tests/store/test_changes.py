@@ -127,10 +127,10 @@ def test_a_subclasss_own_requests_have_one_row_each_after_a_kill(halting, crawl,
 def test_files_that_repeat_a_line_keep_their_rows(serve, crawl):
     site = serve({"/1": reply(status=403), "*": named_by_path})
     for number, url in enumerate(site.urls(2)):
-        (crawl.folder / f"{number}.list").write_text(url)
-    crawl("*.list", db=DB)
+        (crawl.folder / f"{number}.txt").write_text(url)
+    crawl("0.txt,1.txt", db=DB)
     del site.routes["/1"]
-    rows = crawl("*.list", db=DB, retry="failed").rows
+    rows = crawl("0.txt,1.txt", db=DB, retry="failed").rows
     assert [(row["line"], row["title"]) for row in rows] == [(1, "/0"), (1, "/1")]
     assert crawl(db=DB).rows == rows and site.hits == {"/0": 1, "/1": 2}
 

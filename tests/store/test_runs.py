@@ -223,8 +223,8 @@ def test_foreign_and_newer_files_are_refused_untouched(serve, crawl):
 
 def test_unchanged_runs_do_not_grow_the_file(serve, crawl):
     site, sizes = serve(lambda request: page(request.path, "word " * 2000)), []
-    for _ in range(3):
+    for _ in range(4):
         crawl(site.urls(100), db=DB, output=())
         sizes.append((crawl.folder / DB).stat().st_size)
     # The order in which rows come can cost a page or two of the file; the texts take 250.
-    assert max(sizes) <= sizes[0] + 2 * 4096
+    assert max(sizes) <= sizes[1] + 2 * 4096

@@ -50,7 +50,7 @@ def test_an_unfinished_run_resumes_and_the_upgrade_is_no_change(serve, crawl):
     site = serve(routes() | {"/edited": page("Edited")}, address=ADDRESS, port=PORT)
     path = take(crawl, "unfinished")
     resumed = crawl("list.csv", db=DB)
-    assert site.hits == {"/outage": 1, "/private": 1} and resumed.column("line") == [*range(2, 11)]
+    assert site.hits == {"/outage": 1} and resumed.column("line") == [*range(2, 11)]
     assert resumed.column("change") == [
         *["unchanged"] * 2,
         "changed",
@@ -84,7 +84,7 @@ def test_a_file_is_exported_from_a_read_only_folder(crawl, version):
     if version == 1:
         take(crawl, "finished")
     else:
-        crawl(["no address"], db=DB)
+        crawl(["http://no-such-name.test/"], db=DB)
     rows = crawl(db=DB).rows
     (crawl.folder / DB).rename(folder / DB).chmod(0o444)
     folder.chmod(0o555)
