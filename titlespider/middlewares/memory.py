@@ -22,17 +22,20 @@ class Memory(Component):
         self._waiting_bytes = 0
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        self._waiting_bytes += len(response.body)
+        size = len(response.body)
+        if not (self._is_full(besides=size) or self._queue.locked()):
+            return response
+        self._waiting_bytes += size
         try:
-            if self._is_full() or self._queue.locked():
-                async with self._queue:
-                    for _ in range(int(_LONGEST_WAIT / _LOOK_EVERY)):
-                        if not self._is_full():
-                            break
-                        await asyncio.sleep(_LOOK_EVERY)
+            async with self._queue:
+                for _ in range(int(_LONGEST_WAIT / _LOOK_EVERY)):
+                    if not self._is_full():
+                        break
+                    await asyncio.sleep(_LOOK_EVERY)
         finally:
-            self._waiting_bytes -= len(response.body)
+            self._waiting_bytes -= size
         return response
 
-    def _is_full(self) -> bool:
-        return self.crawler.engine.response_active_size - self._waiting_bytes > _BYTES_BEING_READ
+    def _is_full(self, besides: int = 0) -> bool:
+        being_read = self.crawler.engine.response_active_size - self._waiting_bytes - besides
+        return being_read > _BYTES_BEING_READ

@@ -10,7 +10,8 @@ from math import log, log2
 _MOST_TIMEOUTS = 10
 # So many pages can hang together, which is no sign that their site is dead.
 _AT_A_TIME = 4
-# A site with fewer URLs than this that never served a page gets only the usual retries.
+_URLS_FOR_ONE_TIMEOUT = 15  # and one more each time that they triple
+# With fewer URLs than this, a site that refuses and has served no page gets only the usual retries.
 _WORTH_WAITING_FOR = 10
 
 
@@ -18,9 +19,9 @@ def timeouts_for(stake: int) -> int:
     """How many timeouts in a row a site that has never answered is worth.
 
     >>> [timeouts_for(urls) for urls in (1, 25, 50, 200, 1000, 10**9)]
-    [1, 1, 2, 3, 5, 10]
+    [1, 1, 2, 3, 4, 10]
     """
-    return min(1 + int(log(max(stake / _WORTH_WAITING_FOR, 1), 3)), _MOST_TIMEOUTS)
+    return min(1 + int(log(max(stake / _URLS_FOR_ONE_TIMEOUT, 1), 3)), _MOST_TIMEOUTS)
 
 
 @dataclass(slots=True)
