@@ -53,6 +53,9 @@ class Backlog:
     def __iter__(self) -> Iterator[tuple[int, Entry]]:
         return map(_from_disk, self._db.execute(f"{_SELECT} ORDER BY id"))
 
+    def has(self, number: int) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM entries WHERE id = ?", [number]).fetchone())
+
     def has_url(self, url: str) -> bool:
         self._db.execute("CREATE INDEX IF NOT EXISTS by_url ON entries (url)")
         return bool(self._db.execute("SELECT 1 FROM entries WHERE url = ?", [url]).fetchone())

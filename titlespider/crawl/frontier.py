@@ -10,7 +10,7 @@ from scrapy import Request
 
 from titlespider.crawl.backlog import Backlog
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import Visit, host_of
+from titlespider.crawl.visit import Finds, Visit, host_of
 from titlespider.lists import Entry
 
 # Redirected visits stay in memory until their new host has time for them.
@@ -52,7 +52,8 @@ class Frontier(ABC):
     def redirected(self, visit: Visit, request: Request) -> bool:
         """Note that the visit goes on with this request. False if another process makes it."""
 
-    def finish(self, number: int) -> None:
+    def finish(self, number: int, finds: Finds | None = None) -> None:
+        """`finds` are for a frontier that follows links."""
         del self.in_flight[number]
         self._changed.set()
 
@@ -104,7 +105,7 @@ class ListFrontier(Frontier):
         self.backlog.count_hosts()
 
     def add(self, entries: Sequence[Entry]) -> None:
-        """More entries, during the crawl. Add a visit's finds before you finish it."""
+        """More entries, during the crawl."""
         first_number, unstarted = self.backlog.last_number() + 1, Counter[str]()
         with_hosts = [(host_of(entry), entry) for entry in entries]
         self._waiting += self.backlog.add(with_hosts)
@@ -141,15 +142,19 @@ class ListFrontier(Frontier):
 
     def _take(self, host: _Host, count: int) -> None:
         for number, entry in self.backlog.entries_of(host.name, host.next_number, count):
-            visit = Visit.of_entry(entry, number)
+            visit = self._visit(entry, number)
             visit.left_on_host = host.waiting
-            self._prepare(visit)
             self._ready.append(visit)
             self._host_by_visit[number] = host
             self._waiting -= 1
             host.waiting -= 1
             host.in_flight += 1
             host.next_number = number + 1
+
+    def _visit(self, entry: Entry, number: int) -> Visit:
+        visit = Visit.of_entry(entry, number)
+        self._prepare(visit)
+        return visit
 
     def redirected(self, visit: Visit, request: Request) -> bool:
         if visit.has_left_host:
@@ -166,6 +171,9 @@ class ListFrontier(Frontier):
                 del self._hosts[host.name]
             self._changed.set()
 
-    def finish(self, number: int) -> None:
+    def finish(self, number: int, finds: Finds | None = None) -> None:
         self.leave_host(number)
         super().finish(number)
+
+    def close(self) -> None:
+        self.backlog.close()

@@ -3,14 +3,16 @@
 import time
 from functools import lru_cache
 
-from scrapy.http import Headers
+from scrapy.http import Headers, Response
 
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import Visit, content_type_of, header_values
-from titlespider.items import FIELDS, Outcome, Row
+from titlespider.crawl.visit import Finds, Visit, content_type_of, header_values
+from titlespider.items import FIELDS, Note, Outcome, Row
 from titlespider.lists.passwords import mask_passwords
+from titlespider.middlewares.redirects import came_from_public
 from titlespider.options import Options
 from titlespider.page import Page, Served
+from titlespider.verdicts import is_gone
 
 _PAGE_FIELDS = tuple(name for name in FIELDS if name in Page.__slots__ and name != "notes")
 
@@ -24,6 +26,15 @@ def served(url: str, headers: Headers, visit: Visit | None) -> Served:
         link=", ".join(header_values(headers, "Link")) or None,
         redirected_from=visit.redirects[0] if visit and visit.redirects else None,
     )
+
+
+def note_links(row: Row, page: Page, visit: Visit, response: Response) -> None:
+    """Tell the frontier of the page's links, and the store whether a stranger chose them."""
+    row.from_public = visit.public_only or came_from_public(response, visit)
+    if visit.way:
+        links = page.added.get("links")
+        is_whole = links is not None and Note.TRUNCATED not in visit.notes
+        visit.finds = Finds(visit.url, list(links or ()), row.from_public, is_whole)
 
 
 class Rows:
@@ -49,6 +60,8 @@ class Rows:
             row["fetched_at"] = None
         if "indexable" in self._added:
             row["indexable"] = False
+        if visit.way and (failure.outcome is Outcome.NOT_HTML or is_gone(row)):
+            visit.finds = Finds(visit.url, [], from_public=True)  # so no earlier links stand in
         return self._finished(row, visit)
 
     def _of_fetch(self, visit: Visit) -> Row:
@@ -63,6 +76,10 @@ class Rows:
         if visit.redirects or self._added:
             row.offer("hops", len(visit.redirects))
             row.offer("redirect_statuses", visit.redirect_statuses)
+        if visit.way:
+            row.update(visit.way.fields)
+        elif "depth" in self._added:
+            row["depth"] = 0
         row.update(visit.entry.columns)
         return row
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from scrapy import Request
 from scrapy.http import Headers, Response
@@ -30,6 +30,29 @@ class Kind(Enum):
     PROBE = auto()  # to see whether our own network works
 
 
+class Way(NamedTuple):
+    """How following links has reached a page."""
+
+    listed: int  # the frontier's number for the listed page where it began
+    site: str | None = None  # whose crawl a found page belongs to; None for an outbound one
+    depth: int = 0
+    linked_from: str | None = None
+    from_public: bool = False
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {"depth": self.depth, "linked_from": self.linked_from}
+
+
+class Finds(NamedTuple):
+    """A page's links, for the frontier to follow."""
+
+    url: str  # the page's, after redirects
+    links: list[str]
+    from_public: bool  # then they may not lead to a private address
+    is_whole: bool = True  # not for a 304, a bot challenge or a page that was cut short
+
+
 @dataclass(slots=True, eq=False)
 class Visit:
     """Rides in the meta of each request made for the URL, redirects and retries included."""
@@ -40,6 +63,7 @@ class Visit:
     url: str = ""  # the one being fetched now
     host: str = ""
     left_on_host: int = 1  # how many entries its host has, from this one on
+    way: Way | None = None  # only when links are followed
     failure: NoPage | None = None  # known without a request, which is then not made
     lost: bool = False  # a user's component dropped its request, and it has a row that says so
 
@@ -59,6 +83,7 @@ class Visit:
     notes: list[Note] = field(default_factory=list)
     status: int | None = None
     content_type: str | None = None
+    finds: Finds | None = None
     https_failure: str | None = None
     sent_at: float = 0  # when its latest request left the scheduler, on the monotonic clock
     retries: int = 0

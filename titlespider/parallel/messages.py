@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from titlespider.crawl.visit import Visit
+from titlespider.crawl.visit import Finds, Visit
 from titlespider.parallel.split import Split
 
 
@@ -28,6 +28,7 @@ class Report:
     # and whole, those that were redirected to another part's host, and those that kill workers.
     moved: list[Visit] = field(default_factory=list)
     crashed: list[Visit] = field(default_factory=list)
+    finds: dict[int, Finds] = field(default_factory=dict)  # of finished ones, to be followed
     logs: list[dict[str, Any]] = field(default_factory=list)
     # In the last report only: the worker's stats, and the longest wait still owed to a host.
     stats: dict[str, Any] | None = None

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from titlespider.crawl.abort import abort
 from titlespider.crawl.frontier import Frontier
 from titlespider.crawl.scheduler import HostScheduler
-from titlespider.crawl.visit import VISIT, Visit
+from titlespider.crawl.visit import VISIT, Finds, Visit
 from titlespider.errors import INTERRUPTED
 from titlespider.parallel.child import Channel
 from titlespider.parallel.messages import Report, Setup
@@ -51,9 +51,11 @@ class WorkerFrontier(Frontier):
     def _refill(self) -> None:
         """The main process decides how much there is room for."""
 
-    def finish(self, number: int) -> None:
+    def finish(self, number: int, finds: Finds | None = None) -> None:
         super().finish(number)
         self.report.finished.append(number)
+        if finds:
+            self.report.finds[number] = finds
         if not self.in_flight:
             asyncio.get_running_loop().call_soon(self._send)  # idle until this is answered
 

@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 _BIGGEST_HOSTS = 1000
 _ENTRIES_FOR_A_PART = 2000
+_FOUND_FOR_AN_ENTRY = 100
+_ENTRIES_BETWEEN_LOOKS = 250
 _SECONDS_TO_CLOSE = 5
 # Stats that describe a process, not its share of the crawl.
 _OWN_STATS = ("elapsed_time", "memusage/", "log_count/", "event_loop", "finish_", "start_time")
@@ -44,13 +46,18 @@ class Workers:
         self._running: list[asyncio.Task[None]] = []
         # Short, so that workers wait when the pipelines and feeds are behind.
         self._arrived = asyncio.Queue[Report | Visit | None](2)
-        self._closing = False
+        self._closing = self._may_grow = False
+        self._next_look = 0
         self.parts: list[ProcessPart | ClusterPart] = []
         self.parsers: list[Parser] = []
 
     async def start(self, options: Options, entries: int) -> None:
         settings = self._crawler.settings
         sizes = [each[:2] for each in self._frontier.backlog.biggest_hosts(_BIGGEST_HOSTS)]
+        if options.follow:  # a guess, which `grow` puts right
+            entries = max(entries * _FOUND_FOR_AN_ENTRY, 1)
+            sizes = [(host, size * _FOUND_FOR_AN_ENTRY) for host, size in sizes]
+        self._may_grow = not options.workers
         if options.cluster and entries:
             cluster = self._cluster = await _connect(options.cluster)
             self._split = Split.balanced(options.workers or cluster.threads, options.shard, sizes)
@@ -64,6 +71,15 @@ class Workers:
         self._running = [asyncio.create_task(self._run(each)) for each in self._members]
         self._crawler.stats.set_value("titlespider/workers", len(self.parts) or 1)
         self._frontier.room, self._frontier.feeds_workers = self._room(), bool(self.parts)
+
+    def grow(self, entries: int) -> None:
+        """Found links have brought the crawl to this size, which may pay for more parsers."""
+        if self._may_grow and not self.parts and entries >= self._next_look:
+            self._next_look = entries + _ENTRIES_BETWEEN_LOOKS
+            wanted = plan(self._crawler.settings, None, entries, [entries]).parsers
+            for _ in range(wanted - len(self.parsers)):
+                self.parsers.append(parser := Parser())
+                self._running.append(asyncio.create_task(self._run(parser)))
 
     def _start_processes(self, count: int, options: Options, sizes: list[tuple[str, int]]) -> None:
         self._split = Split.balanced(count, options.shard, sizes)
@@ -142,7 +158,7 @@ class Workers:
         for number in report.left_host:
             self._frontier.leave_host(number)
         for number in report.finished:
-            self._frontier.finish(number)
+            self._frontier.finish(number, report.finds.get(number))
         for visit in report.moved:
             self._frontier.leave_host(visit.id)
             self._send(visit)

@@ -10,9 +10,11 @@ from typing import Any
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from titlespider.component import Component
+from titlespider.crawl.visit import Visit
 from titlespider.items import FIELD_NAMES, Row
 from titlespider.lists.passwords import mask_passwords
 from titlespider.options import Options
@@ -48,7 +50,7 @@ class NoteRequests(Component):
             raise NotConfigured
 
     async def process_spider_output(
-        self, response: object, result: AsyncIterator[Any]
+        self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
         rows: list[Row] = []
         led_to: list[str] = []
@@ -56,7 +58,7 @@ class NoteRequests(Component):
         try:
             async for each in result:
                 if isinstance(each, dict) and each.keys() >= FIELD_NAMES:
-                    rows.append(each if isinstance(each, Row) else Row(each))
+                    rows.append(each if isinstance(each, Row) else _as_row(each, response))
                     continue
                 if each is not None:  # an item that is no row has no URL, and is never stored
                     led_to.append(mask_passwords(each.url) if isinstance(each, Request) else "")
@@ -68,3 +70,13 @@ class NoteRequests(Component):
             yield row
         if failure:
             raise failure
+
+
+def _as_row(copy: dict[str, Any], response: Response | None) -> Row:
+    """A middleware's copy of a row has lost the links that a resumed run will follow."""
+    row = Row(copy)
+    if response and response.request and (finds := Visit.of(response.request).finds):
+        row.from_public = finds.from_public
+        if "links" not in row:
+            row.offer("links", finds.links)
+    return row

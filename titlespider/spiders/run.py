@@ -2,14 +2,16 @@
 
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from titlespider.cli.arguments import check_watch
-from titlespider.crawl.abort import fail
+from titlespider.crawl.abort import fail, remark
 from titlespider.crawl.failures import NoPage
+from titlespider.crawl.following.frontier import FollowingFrontier
 from titlespider.crawl.frontier import ListFrontier
 from titlespider.crawl.visit import Visit
 from titlespider.errors import INTERRUPTED
@@ -22,7 +24,7 @@ from titlespider.parallel.split import was_in_shard
 from titlespider.parallel.workers import Workers
 from titlespider.spiders.list_reader import ListReader
 from titlespider.spiders.own_code import digest_of_own_code, own_classes
-from titlespider.stats import ENTRIES_STAT
+from titlespider.stats import ENTRIES_STAT, FOUND_STAT, RESUMED_STAT
 from titlespider.store.export import Export
 from titlespider.store.store import Store
 
@@ -56,7 +58,10 @@ class Run:
         self._options = options
         self._longest_url = settings.getint("URLLENGTH_LIMIT")
         self._list = ListReader(crawler, options)
-        self.frontier = ListFrontier(self._prepare)
+        self._following = options.follow and FollowingFrontier(
+            self._prepare, options.follow, self.store, self._count_found
+        )
+        self.frontier = self._following or ListFrontier(self._prepare)
         self.workers = Workers(crawler, self.frontier, arguments)
         self.is_complete = False  # whether every row has been given
         crawler.signals.connect(self._stop_workers, signals.spider_closed)
@@ -70,8 +75,11 @@ class Run:
             yield row
         async for each in self.workers.results() if self.workers.parts else self.frontier:
             yield each
+            for row in self._stored_rows() if self._following else ():  # of pages found again
+                yield row
         await self.workers.finish()
-        for row in self._removed_rows():
+        self._note_bounds()
+        for row in chain(self.store.rows() if self.store else (), self._removed_rows()):
             yield row
         self.is_complete = True
 
@@ -92,11 +100,26 @@ class Run:
         entries = await self._list.read_into(backlog)
         self._spider.columns = self._list.columns
         self._crawler.stats.set_value(ENTRIES_STAT, entries)
+        if self._following:
+            self._following.note_list()
         if self.store:
             gap = "part of the list could not be read" if self._list.is_incomplete else None
             entries -= self.store.begin(backlog, entries, self._list.columns, gap)
         self.frontier.start(entries)
         await self.workers.start(self._options, entries)
+
+    def _count_found(self, count: int) -> None:
+        stats = self._crawler.stats
+        stats.inc_value(FOUND_STAT, count)
+        stats.inc_value(ENTRIES_STAT, count)
+        self.workers.grow(stats.get_value(ENTRIES_STAT) - stats.get_value(RESUMED_STAT, 0))
+
+    def _note_bounds(self) -> None:
+        if self._following:
+            for sentence in self._following.remarks():
+                remark(self._crawler, sentence)
+            if self.store and (gap := self._following.gap):
+                self.store.note_gap(gap)
 
     def _prepare(self, visit: Visit) -> None:
         visit.public_only = self._list.is_public
@@ -116,4 +139,4 @@ class Run:
         if opened := self.store or self._export:
             opened.close()
         if not self._list.is_reading:
-            self.frontier.backlog.close()
+            self.frontier.close()

@@ -15,7 +15,7 @@ from titlespider.crawl import failures, revalidation
 from titlespider.crawl.abort import abort
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.frontier import Frontier
-from titlespider.crawl.rows import Rows, served
+from titlespider.crawl.rows import Rows, note_links, served
 from titlespider.crawl.visit import Kind, Visit
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
@@ -99,13 +99,13 @@ class TitlesSpider(Spider):
 
     def _finish(self, visit: Visit) -> None:
         if visit.kind is Kind.ENTRY and self.frontier.in_flight.get(visit.id) is visit:
-            self.frontier.finish(visit.id)
+            self.frontier.finish(visit.id, visit.finds)
 
     async def _read(self, visit: Visit, request: Request, response: Response) -> Row | Request:
         if response.status == 304 and visit.validators:
             if revalidation.has_fields_in_headers(response):
                 return revalidation.without_conditions(request)
-            return self._rows.of_page(visit, Page())  # the store fills it in
+            return self._row(visit, response, Page())  # the store fills it in
         if response.status >= 300:
             raise failures.of_status(response.status)
         if visit.entry.problem:
@@ -117,10 +117,16 @@ class TitlesSpider(Spider):
             page = await self._renderer.read(visit, response, page)
         if TRUNCATED in response.flags:
             visit.notes.append(Note.TRUNCATED)
-        row = self._rows.of_page(visit, page)
+        row = self._row(visit, response, page)
         # A 304 for a shell would not prove that what its scripts show is unchanged.
         if self.options.db and not (self._renderer and _SCRIPTED.intersection(page.notes)):
             row.validators = revalidation.validators_of(response)
+        return row
+
+    def _row(self, visit: Visit, response: Response, page: Page) -> Row:
+        row = self._rows.of_page(visit, page)
+        if "links" in self.options.page.add:
+            note_links(row, page, visit, response)
         return row
 
     async def _extract(self, visit: Visit, response: Response) -> Page:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from titlespider.crawl.visit import Finds
 from titlespider.feeds.formats.values import json_text
 from titlespider.items import (
     FIELD_NAMES,
@@ -91,9 +92,19 @@ class Pages:
         ).fetchone()
         return Validators(*found) if found else None
 
+    def finds(self, url: str) -> Finds | None:
+        known = self._find(url)
+        links = orjson.loads(known.fields).get("links") if known.digest else None
+        if links is None or not known.final_url:
+            return None
+        return Finds(known.final_url, links, known.from_public != 0)
+
+    def _find(self, url: str) -> _Known:
+        return _Known(*self._db.execute(_FIND, (url, self._reading)).fetchone())
+
     def compare(self, row: Row) -> int | None:
         """Say in the row how it has changed. A good fetch is kept, and its page's id returned."""
-        known = _Known(*self._db.execute(_FIND, (row["url"], self._reading)).fetchone())
+        known = self._find(row["url"])
         page = previous = None
         if is_gone(row):
             change = self._note_gone(row, known)

@@ -1,12 +1,12 @@
 """The latest run's rows."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from operator import itemgetter
-from typing import Any
 
 import orjson
 
+from titlespider.crawl.visit import Way
 from titlespider.feeds.formats.values import json_text
 from titlespider.items import FIELD_NAMES, FIELDS, Note, Outcome, Row
 from titlespider.lists import Entry
@@ -124,8 +124,8 @@ class Earlier:
         self._given = 0
         self.has_waiting = True
 
-    def claim(self, entry: Entry, fields: Mapping[str, Any]) -> bool:
-        """Whether the entry has a row, which then gets its line, its columns and these fields."""
+    def claim(self, entry: Entry, way: Way | None) -> bool:
+        """Whether the entry has a row, which then gets its line, columns and depth."""
         url = mask_passwords(entry.url)
         query = "SELECT id, columns, added FROM rows WHERE url = ? AND is_claimed = 0"
         # No password is stored, so a refused one may since have been put right.
@@ -139,10 +139,11 @@ class Earlier:
         number, columns, added = found[0], orjson.loads(found[1]), orjson.loads(found[2])
         cells = {name: mask_passwords(cell) for name, cell in entry.columns.items()}
         cells |= {name: value for name, value in columns.items() if name not in self._old_columns}
-        added |= {"depth": 0, "linked_from": None} if "depth" in added else {}
+        if way or "depth" in added:
+            added |= (way or Way(0)).fields
         self._db.execute(
             "UPDATE rows SET is_claimed = 1, line = ?, columns = ?, added = ? WHERE id = ?",
-            (entry.line, json_text(cells), json_text(added | fields), number),
+            (entry.line, json_text(cells), json_text(added), number),
         )
         self._db.execute("INSERT INTO waiting VALUES (?)", [number])
         self.has_waiting = True

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 
 from titlespider.crawl.abort import abort
 from titlespider.crawl.backlog import Backlog
+from titlespider.crawl.visit import Finds, Way
 from titlespider.errors import UserError
 from titlespider.feeds import appended
 from titlespider.feeds.formats.values import well_formed
@@ -92,6 +93,7 @@ class Store:
             )
             runs.record(self._db, run)
             self._pages = Pages(self._db, run, self._options)
+            self._crawler.stats.set_value(RESUMED_STAT, 0)
             done = backlog.remove(n for n, entry in backlog if self.claim(entry)) if resumed else 0
             self._db.execute("COMMIT")
         self._run = run
@@ -99,7 +101,6 @@ class Store:
         self._crawler.signals.connect(self._commit, signals.spider_closed)
         self._crawler.stats.set_value(DB_STAT, str(self._path.absolute()))
         self._crawler.stats.set_value(COMPARED_STAT, run.id > 1)
-        self._crawler.stats.set_value(RESUMED_STAT, done)
         return done
 
     def _rewind_outputs(self, backlog: Backlog) -> appended.Sizes:
@@ -128,9 +129,15 @@ class Store:
         else:
             rows.clear(self._db)
 
-    def claim(self, entry: Entry) -> bool:
+    def claim(self, entry: Entry, way: Way | None = None) -> bool:
         """Whether the entry had its row before the run was resumed. `rows` will give it again."""
-        return self._earlier is not None and self._earlier.claim(entry, {})
+        if not self._earlier:
+            return False
+        with as_user_error(self._path):
+            self._begin_writing()
+            is_claimed = self._earlier.claim(entry, way)
+        self._crawler.stats.inc_value(RESUMED_STAT, is_claimed)
+        return is_claimed
 
     def rows(self) -> Iterator[Row]:
         """The claimed ones that have not been given yet."""
@@ -142,6 +149,15 @@ class Store:
     def validators(self, entry: Entry) -> Validators | None:
         with as_user_error(self._path):
             return self._pages.validators(mask_passwords(entry.url)) if self._last else None
+
+    def finds(self, entry: Entry) -> Finds | None:
+        """The links of its last good fetch."""
+        with as_user_error(self._path):
+            return self._pages.finds(mask_passwords(entry.url))
+
+    def note_gap(self, gap: str) -> None:
+        assert self._run
+        self._run.gap = gap
 
     def removed_rows(self, entries: Iterable[Entry], in_shard: InShard) -> Iterator[Row]:
         """Once every entry is known."""
