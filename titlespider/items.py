@@ -3,7 +3,7 @@
 Each field is declared here once. Rows, the store and the feeds derive what they need from that.
 """
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from copy import copy
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
@@ -110,9 +110,9 @@ class Row(dict[str, Any]):
     # Optional fields that are known but were not asked for. The report and the store use them.
     unasked: Mapping[str, Any] = MappingProxyType({})
 
-    def offer(self, name: str, value: Any) -> None:
-        """Set an optional field, which shows only if it was asked for."""
-        if name in self:
+    def offer(self, name: str, value: Any, asked: Container[str]) -> None:
+        """Set an optional field. Unless it was asked for, a table's column may have its name."""
+        if name in asked:
             self[name] = value
         else:
             self.unasked = {**self.unasked, name: value}

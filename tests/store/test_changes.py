@@ -72,6 +72,16 @@ def test_an_export_has_what_was_known_but_not_asked_for(serve, crawl):
     assert "did not read author" in crawl.refusal(db=DB, add="author")
 
 
+def test_a_column_keeps_its_value_beside_an_optional_field_of_its_name(serve, crawl):
+    site = serve(tagged(page("Before")))
+    (crawl.folder / "list.csv").write_text(f"url,previous,links\n{site.url},1,2\n")
+    for title in ("Before", "After", "After"):
+        site.routes["*"] = tagged(page(title))
+        [row] = crawl("list.csv", db=DB, follow="site").rows
+        assert (row["title"], row["previous"], row["links"]) == (title, "1", "2")
+    assert crawl(db=DB, add="previous").column("list_previous") == ["1"]
+
+
 def test_an_unknown_watched_name_is_refused_before_any_fetch(serve, crawl):
     site = serve(named_by_path)
     assert "did you mean title?" in crawl.refusal(site.url, db=DB, watch="titel")

@@ -191,7 +191,7 @@ def test_jobdir_resumes(halting, crawl):
 
 def test_resume_after_a_full_disk(serve, crawl):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
     site = serve(lambda request: page(request.path, "word " * 4000))
     full = crawl.attempt(site.urls(60), db=DB, output=(), popen={"preexec_fn": small_disk})
@@ -226,5 +226,5 @@ def test_unchanged_runs_do_not_grow_the_file(serve, crawl):
     for _ in range(4):
         crawl(site.urls(100), db=DB, output=())
         sizes.append((crawl.folder / DB).stat().st_size)
-    # The order in which rows come can cost a page or two of the file; the texts take 250.
-    assert max(sizes) <= sizes[1] + 2 * 4096
+    # The order in which rows come can cost a page or two of the file; the texts take 60.
+    assert max(sizes) <= sizes[1] + 2 * 16384

@@ -30,9 +30,6 @@ from titlespider.spiders.titles import TitlesSpider
 from titlespider.stats import FAILURE_STAT
 from titlespider.tuning import tune_process
 
-# A crawl with no output is given a file. This output takes no row, and so prevents that.
-_NO_OUTPUT = {"stdout:": {"format": "jsonlines", "item_classes": [type(None)]}}
-
 
 class _Caller:
     """Takes over the standard pipes, so that no component or worker reads or prints into them."""
@@ -101,8 +98,6 @@ def _settings(given: dict[str, Any]) -> Settings:
     settings.setmodule("titlespider.settings", "project")
     settings.setdict({"LOG_ENABLED": "LOG_LEVEL" in given, FROM_COMMAND: True}, "command")
     settings.setdict(given, "cmdline")
-    if not (settings.getdict("FEEDS") or settings["FEED_URI"]):
-        settings.set("FEEDS", _NO_OUTPUT, "cmdline")
     return settings
 
 
@@ -113,7 +108,7 @@ def _crawl(caller: _Caller, arguments: dict[str, Any], given: dict[str, Any]) ->
         raise UserError(f"Cannot start; check the LOG_ settings ({error}).") from None
     crawler = process.create_crawler(TitlesSpider)
     sender = _RowSender(crawler, caller)
-    task = process.crawl(crawler, **arguments)
+    task = process.crawl(crawler, _rows_go_to_caller=True, **arguments)
     logging.root.addHandler(first_error := _FirstError(logging.ERROR))
     tune_process()
     process.start()

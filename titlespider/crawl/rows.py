@@ -48,7 +48,7 @@ class Rows:
             row[name] = getattr(page, name)
         row["notes"] += page.notes
         for name, value in page.added.items():
-            row.offer(name, value)
+            row.offer(name, value, self._added)
         return self._finished(row, visit)
 
     def of_failure(self, visit: Visit, failure: NoPage) -> Row:
@@ -74,8 +74,8 @@ class Rows:
         row["content_type"] = visit.content_type
         row["fetched_at"] = _timestamp(int(time.time()))
         if visit.redirects or self._added:
-            row.offer("hops", len(visit.redirects))
-            row.offer("redirect_statuses", visit.redirect_statuses)
+            row.offer("hops", len(visit.redirects), self._added)
+            row.offer("redirect_statuses", visit.redirect_statuses, self._added)
         if visit.way:
             row.update(visit.way.fields)
         elif "depth" in self._added:

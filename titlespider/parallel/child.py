@@ -1,7 +1,6 @@
 """A child process, and pickled messages to and from it over a socket that only the two hold."""
 
 import asyncio
-import os
 import pickle
 import socket
 import subprocess
@@ -9,6 +8,8 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Self
+
+from titlespider.imports import environment_with_our_imports
 
 _LENGTH_BYTES = 8
 _READ_BUFFER = 2**20
@@ -71,8 +72,7 @@ async def child(module: str, stdin: bytes = b"") -> AsyncIterator[Channel]:
             [sys.executable, "-P", "-m", module, str(theirs.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[theirs.fileno()],
-            # The same imports as here, be they from scrapyd's egg or the user's folder.
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(p or os.curdir for p in sys.path)},
+            env=environment_with_our_imports(),
             start_new_session=True,  # Ctrl-C is for the main process, which stops its children
         )
     channel = None

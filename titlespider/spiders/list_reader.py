@@ -18,6 +18,7 @@ from titlespider.crawl.visit import Kind, Visit, host_of, origin_of
 from titlespider.downloads.handler import MAX_SILENCE
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
+from titlespider.feeds.formats.values import well_formed
 from titlespider.feeds.places import local_path
 from titlespider.lists import MAX_LIST_BYTES, Entry, UrlList, open_list, open_remote_list
 from titlespider.middlewares.redirects import came_from_public
@@ -69,7 +70,8 @@ class ListReader:
     def _open(self) -> UrlList:
         given = self._options
         if isinstance(given.urls, tuple):
-            return UrlList((), (Entry(n, url.strip()) for n, url in enumerate(given.urls, 1)))
+            urls = (well_formed(url.strip()) for url in given.urls)
+            return UrlList((), (Entry(n, url) for n, url in enumerate(urls, 1)))
         opener: Callable[..., UrlList] = open_remote_list
         if given.urls is not None:
             opener = partial(open_list, skip=self._outputs())

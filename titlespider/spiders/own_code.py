@@ -77,6 +77,5 @@ def _as_row(copy: dict[str, Any], response: Response | None) -> Row:
     row = Row(copy)
     if response and response.request and (finds := Visit.of(response.request).finds):
         row.from_public = finds.from_public
-        if "links" not in row:
-            row.offer("links", finds.links)
+        row.unasked = {"links": finds.links}
     return row

@@ -40,7 +40,8 @@ class Run:
     ) -> None:
         settings = crawler.settings
         check_splittable(settings, options)
-        add_default_feed(settings, options, arguments.get("_job"))
+        if not arguments.get("_rows_go_to_caller"):
+            add_default_feed(settings, options, arguments.get("_job"))
         protect_inputs(settings, options)
         self.store: Store | None = None
         self._export: Export | None = None

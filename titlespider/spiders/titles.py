@@ -77,6 +77,9 @@ class TitlesSpider(Spider):
                     yield each.request(self.parse, self.failed)
         except UserError as error:
             abort(self.crawler, str(error))
+        except Exception as error:
+            self.logger.exception("The crawl cannot go on")
+            abort(self.crawler, f"The crawl failed ({error!r:.200}).")
 
     async def parse(self, response: Response) -> AsyncIterator[Row | Request]:
         assert response.request

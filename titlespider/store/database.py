@@ -28,6 +28,7 @@ def open_to_write(path: Path) -> Iterator[sqlite3.Connection]:
     """Statements run as they are given: the caller begins and commits."""
     _refuse_foreign(path, writing=True)
     with _lock(path), closing(_connect(path)) as db:
+        db.execute("PRAGMA page_size = 16384")  # for a new file: a text takes fewer writes
         if (version := _version(db, path)) < VERSION:
             migrate(db, version)
         # People can query while a crawl writes, and a crash loses at most the last commits.

@@ -31,7 +31,13 @@ from titlespider.verdicts import is_gone
 # Without `watch`, these are compared, and so is every field past the default row's.
 _WATCHED = {"title", "text", "final_url", "h1", "description", "canonical", "meta_robots"}
 _OWN_COLUMNS = ("title", "text", "final_url")
-_NOT_OF_THE_PAGE = ("outcome", "detail", "fetched_at", *fields_from(Origin.LIST))
+_NOT_OF_THE_PAGE = {
+    "outcome",
+    "detail",
+    "fetched_at",
+    *fields_from(Origin.LIST),
+    *fields_from(Origin.STORE),
+}
 # A 304 restores all but these.
 _OF_THE_WAY = ("redirects", "hops", "redirect_statuses")
 # These can change while the page's bytes do not.
@@ -81,8 +87,11 @@ class Pages:
         self._methods = runs.methods(db)
         self._watch = options.watch
         self._mode = options.page.text
-        apart = (*_OWN_COLUMNS, *_NOT_OF_THE_PAGE, *fields_from(Origin.STORE), *run.columns)
-        self._not_in_fields = frozenset(apart)
+        self._added = options.added
+        self._reads_links = "links" in options.page.add
+        # Under the name of an optional field that nobody asked for, a subclass may have its own.
+        ours = _NOT_OF_THE_PAGE.intersection(options.row_fields)
+        self._not_in_fields = frozenset({*_OWN_COLUMNS, *ours, *run.columns})
 
     def validators(self, url: str) -> Validators | None:
         found = self._db.execute(
@@ -113,7 +122,7 @@ class Pages:
         else:
             page, change, previous = self._keep(row, known)
         row["change"] = str(change)
-        _say_what_changed(row, known, previous or {})
+        _say_what_changed(row, known, previous or {}, self._added)
         return page
 
     def _note_gone(self, row: Row, known: _Known) -> str:
@@ -178,14 +187,14 @@ class Pages:
         return known.id
 
     def _text(self, known: _Known) -> str | None:
-        text: str | None
-        (text,) = self._db.execute("SELECT text FROM texts WHERE page = ?", [known.id]).fetchone()
+        found = self._db.execute("SELECT text FROM texts WHERE page = ?", [known.id])
+        text: str | None = found.fetchone()[0]
         return text
 
     def _restore(self, row: Row, known: _Known) -> None:
         fields = orjson.loads(known.fields)
-        if "links" in fields:
-            row.offer("links", fields.pop("links"))
+        if self._reads_links:
+            row.offer("links", fields.pop("links", None), self._added)
         for name in _OF_THE_WAY:
             fields.pop(name, None)
         row.update(fields, title=known.title, text=self._text(known))
@@ -237,15 +246,17 @@ def _newly_cut(row: Row, known: _Known) -> bool:
     return Note.TRUNCATED not in orjson.loads(known.fields)["notes"]
 
 
-def _say_what_changed(row: Row, known: _Known, previous: dict[str, Any]) -> None:
+def _say_what_changed(
+    row: Row, known: _Known, previous: dict[str, Any], asked: tuple[str, ...]
+) -> None:
     answer = {"outcome": known.outcome, "status": known.status} if known.outcome else {}
     changed = [name for name, was in answer.items() if was != row[name]]
     if "text" in previous:
-        row.offer("text_diff", text_diff(previous["text"], row["text"]))
-    if changed or previous or "changed_fields" in row:
-        row.offer("changed_fields", [*changed, *previous])
+        row.offer("text_diff", text_diff(previous["text"], row["text"]), asked)
+    if changed or previous or "changed_fields" in asked:
+        row.offer("changed_fields", [*changed, *previous], asked)
     if answer and (changed or row["outcome"] != Outcome.OK):
         lost = {"title": known.title} if known.title and row["outcome"] != Outcome.OK else {}
         previous = answer | lost | previous
     if previous:
-        row.offer("previous", previous)
+        row.offer("previous", previous, asked)

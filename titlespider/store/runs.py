@@ -77,7 +77,7 @@ class StoredRun:
 
 def latest(db: sqlite3.Connection) -> StoredRun | None:
     cursor = db.cursor()
-    cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+    cursor.row_factory = sqlite3.Row
     run = cursor.execute("SELECT * FROM runs ORDER BY id DESC LIMIT 1").fetchone()
     if run is None:
         return None

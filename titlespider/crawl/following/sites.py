@@ -110,13 +110,14 @@ class Sites:
             return
         site, for_last = self._sites[way.site], []
         for link in [link for link in finds.links if link not in self._settled]:
-            url = rules.page_of(link)
-            home = url and self._site_with(url)
+            page_url = rules.page_of(link)
+            # A malformed link is on no site. With `outbound`, its row says what is wrong.
+            url, home = (page_url, self._site_with(page_url)) if page_url else (link, None)
             if home and home != way.site and not is_last:
                 for_last.append(link)
                 continue
             is_wanted = home or self._follow.outbound
-            if url and is_wanted and not rules.is_excluded(url, self._follow.exclude):
+            if is_wanted and not rules.is_excluded(url, self._follow.exclude):
                 if too_deep or site.found >= self._follow.max_pages:
                     if not self._ledger.has_seen(url):
                         self._note_bound(way.site, too_deep=too_deep)
