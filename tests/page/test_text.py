@@ -5,7 +5,6 @@ import random
 import pytest
 
 from titlespider import read_page
-from titlespider.page import huge
 
 
 def text_of(html, content_type="text/html; charset=utf-8", mode="all"):
@@ -105,9 +104,7 @@ def test_a_huge_page_reads_the_same_without_its_costly_tags():
     assert page.text == "ab" + "\nc" * 41_000
 
 
-def test_a_huge_page_that_is_slow_to_parse_is_read_as_lines(monkeypatch):
-    monkeypatch.setattr(huge, "_SPARE_SECONDS", -1)
-    start = "<title>T</title><script>'<p>'</script><h1>a<span>b</span></h1><td>c<td>d"
-    page = read_page((start + "<div>" * 600 + "e<br>" * 41_000).encode())
-    assert (page.title, page.h1) == ("T", None)
-    assert page.text == "ab\nc d" + "\ne" * 41_000
+def test_a_huge_page_keeps_the_formatting_that_it_closes():
+    html = "<p><code class=a><span>x</span></code> <B>y</b> <i>z" + "<p>c" * 41_000
+    text = read_page(html.encode(), "text/html", text="markdown", select="body").text
+    assert text == "`x` **y** z" + "\n\nc" * 41_000

@@ -1,33 +1,24 @@
-"""Parse a page of very many tags, some of which cost the parser more than linear time or memory."""
+"""Keep a page of very many tags from multiplying them.
+
+The parser reopens up to 16 unclosed formatting elements, such as <b>, in every later block.
+"""
 
 import re
-import time
-
-from turbohtml import Document, IncrementalParser
 
 from titlespider.items import TextMode
-from titlespider.page.text import BLOCKS, CELLS
+
+ATTRIBUTES = r"""(?=[\s/>])(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)"""
+"""The pattern for what follows a tag's name."""
 
 _HUGE_TAG_COUNT = 40_000
 _HUGE_TAGS_TIMES_SIZE = 30_000_000_000
 _LONG_TAG = 4096
-_ATTRIBUTES = r"""(?=[\s/>])((?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+)(?:>|\Z)"""
-_COSTLY = re.compile(
-    rf"<(/?)([abisu]|big|code|em|font|nobr|small|strike|strong|tt|template){_ATTRIBUTES}"
-    r"|<(title|textarea|xmp)[\s>].*?(?:</\4|\Z)",
+_FORMATTING = re.compile(
+    rf"</?(?P<tag>[abisu]|big|code|em|font|nobr|small|strike|strong|tt){ATTRIBUTES}"
+    rf"(?P<closed>(?:[^<]++|</?span{ATTRIBUTES})*+</(?P=tag)>)?"
+    r"|<(title|textarea|xmp)[\s>].*?(?:</\3|\Z)",
     re.DOTALL | re.IGNORECASE,
 )
-_ANY_TAG = re.compile(
-    r"<(script|style|title|textarea|xmp)[ \t\n>].*?(?:</\1[^>]*+>?|\Z)"
-    r"|<(?:!(?=--).*?(?:--!?>|\Z)|[!?][^>]*+>?)"
-    rf"|</?([a-z][^\s/>]*+){_ATTRIBUTES}",
-    re.DOTALL | re.IGNORECASE,
-)
-_CANNOT_NEST = ("html", "head", "body", "meta", "link", "base")
-_CHUNK = 16_000
-# Far more CPU time than a page in linear time needs, even on a slow machine.
-_SPARE_SECONDS = 1.0
-_SECONDS_PER_CHARACTER = 1e-6
 
 
 def is_huge(text: str, mode: TextMode) -> bool:
@@ -35,45 +26,22 @@ def is_huge(text: str, mode: TextMode) -> bool:
     if mode in (TextMode.MAIN, TextMode.MARKDOWN):  # which read attributes
         # Every reopened copy of an element has all its attributes, however long.
         limit = min(limit, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
+    return has_more_tags(text, limit)
+
+
+def has_more_tags(text: str, limit: int) -> bool:
     # A sample spares most pages the count.
-    return text[::397].count("<") * 397 > limit / 2 and text.count("<") > limit
+    return (
+        len(text) > limit and text[::397].count("<") * 397 > limit / 2 and text.count("<") > limit
+    )
 
 
-def parse_huge(text: str) -> Document:
-    """The page without its costly tags, and as mere lines if it is still too slow to parse.
+def without_open_formatting(text: str) -> str:
+    """Drop the formatting tags that are not closed at once. None of them adds text."""
 
-    An element 512 deep is quadratic in its children, and only the parser can tell the depth.
-    """
-    text = _COSTLY.sub(_defuse, text)
-    parser = IncrementalParser(positions=False)
-    deadline = time.thread_time() + _SPARE_SECONDS
-    for start in range(0, len(text), _CHUNK):
-        parser.feed(text[start : start + _CHUNK])
-        if time.thread_time() > deadline + start * _SECONDS_PER_CHARACTER:
-            parser = IncrementalParser(positions=False)
-            parser.feed(_ANY_TAG.sub(_flatten, text))
-            break
-    return parser.close()
+    def replace(match: re.Match[str]) -> str:
+        # Only one link is ever open, so one of ordinary size is harmless.
+        is_link = match["tag"] in ("a", "A") and len(match[0]) < _LONG_TAG
+        return match[0] if not match["tag"] or match["closed"] or is_link else ""
 
-
-def _flatten(match: re.Match[str]) -> str:
-    tag = (match[2] or "").lower()
-    if not tag or tag in _CANNOT_NEST:
-        return match[0]
-    # Never nothing, as the text on each side could join into a new tag.
-    return "<br>" if tag in BLOCKS else " " if tag in CELLS else "<wbr>"
-
-
-def _defuse(match: re.Match[str]) -> str:
-    """Respell the two kinds of tag that can cost the parser more than linear time or memory.
-
-    Every unclosed formatting element is reopened in every later block; none adds text, so they go,
-    but for links of ordinary size, of which only one is ever open.
-    A deep template is quadratic in its children; an <applet> encloses its content as firmly.
-    """
-    slash, tag, attributes, _ = match.groups()
-    if tag is None or (tag in "aA" and len(attributes) < _LONG_TAG):
-        return match[0]
-    if tag.lower() != "template":
-        return ""
-    return f"<{slash}applet>" if "shadowrootmode" in attributes else f"<{slash}applet inert>"
+    return _FORMATTING.sub(replace, text)

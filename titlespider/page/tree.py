@@ -3,15 +3,16 @@
 import html
 import re
 
-from turbohtml import Document, Element, Namespace, Node, parse
+from turbohtml import Document, Element, Namespace, Node
 
 from titlespider.items import TextMode
+from titlespider.page.deep import parse_any_depth
 from titlespider.page.formulas import find_formulas, write_formulas
-from titlespider.page.huge import is_huge, parse_huge
+from titlespider.page.huge import is_huge, without_open_formatting
 
 _UNSEEN = (
     "script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp",
-    "annotation", "annotation-xml", "applet[inert]",
+    "annotation", "annotation-xml",
 )  # fmt: skip
 # These are shown, but their content is a fallback for browsers without them.
 _EMBEDS = ("iframe", "video", "audio")
@@ -40,20 +41,21 @@ def parse_page(text: str, content_type: str | None, mode: TextMode) -> Document:
         text = text.replace("\r", "\n")
     if content_type == "application/xhtml+xml":
         text = _XML_SYNTAX.sub(_as_html, text)
-    parse_text = parse_huge if is_huge(text, mode) else _parse
-    document = parse_text(text)
+    if is_huge(text, mode):
+        text = without_open_formatting(text)
+    document = parse_any_depth(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
     titles = document.select("title")
     if titles and _HEAD_END.search(titles[-1].text) and not _TITLE_END.search(text):
         start = _TITLE_START.search(text)
         if end := start and _HEAD_END.search(text, start.end()):
-            return parse_text(f"{text[: end.start()]}</title>{text[end.start() :]}")
+            return parse_any_depth(f"{text[: end.start()]}</title>{text[end.start() :]}")
     return document
 
 
 def in_document(element: Element) -> bool:
     """False for a namesake in SVG or MathML, and for the inert content of a template."""
-    return element.namespace is Namespace.HTML and not element.closest("template,applet[inert]")
+    return element.namespace is Namespace.HTML and not element.closest("template")
 
 
 def visible_body(document: Document) -> Element:
@@ -73,10 +75,6 @@ def visible_body(document: Document) -> Element:
     for element in unseen:
         element.extract()
     return body
-
-
-def _parse(text: str) -> Document:
-    return parse(text, positions=False, allow_declarative_shadow_roots=False)
 
 
 def _as_html(match: re.Match[str]) -> str:

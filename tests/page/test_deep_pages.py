@@ -1,0 +1,57 @@
+"""Pages that nest deeper than the parser's 512 levels."""
+
+from itertools import count
+from types import SimpleNamespace
+
+import pytest
+
+from titlespider import read_page
+from titlespider.page import deep
+
+END = (
+    "<h1>Tides</h1><script>var hidden</script><style>p {}</style><svg><text>icon</text></svg>"
+    "<main><ul><li><a href=/a>high</a><li><b>low</b></ul></main>"
+)
+SHADOW = "<x-a><template shadowRootMode=open>{}<slot></slot></template>light</x-a>"
+
+
+def read(html, **options):
+    return read_page(f"<title>T</title>{html}".encode(), "text/html", "http://a.test/", **options)
+
+
+@pytest.mark.parametrize("unclosed", ["<font>", "<div>", "<div><span>", "<table><tr><td>"])
+@pytest.mark.parametrize("lines", [600, 13_000])
+def test_unclosed_tags_cost_a_page_nothing_else(unclosed, lines):
+    html = f"{unclosed}a<br>" * lines + END
+    page = read(html)
+    assert (page.title, page.h1) == ("T", "Tides")
+    assert page.text == "a\n" * lines + "Tides\nhigh\nlow"
+    markdown = read(html, text="markdown", select="main").text
+    assert markdown == "- [high](http://a.test/a)\n- **low**"
+
+
+def test_a_page_that_nests_all_kinds_of_tag_keeps_its_text():
+    nest = "".join(f"<x{n}>" for n in range(600))
+    page = read(f"{nest}<script>'<p>'</script><div>a<i>b</i></div><td>c<td>d" + "<br>e" * 13_000)
+    assert (page.title, page.text) == ("T", "ab\nc d" + "\ne" * 13_000)
+
+
+@pytest.mark.parametrize(
+    "start", ["<h1><div>" * 300, "<template>" * 300, SHADOW.format("<div>" * 600 + "<br>" * 300)]
+)
+def test_no_tree_with_a_long_run_past_the_limit_is_built(start):
+    document = deep.parse_any_depth(start + "<br>" * 13_000)
+    assert max(len([*node.ancestors]) for node in document.descendants) < 50
+
+
+def test_a_page_of_many_tags_keeps_its_shadow_roots():
+    assert read(SHADOW.format("dark ") + "<p>a" * 13_000).text.startswith("dark light\na\n")
+
+
+@pytest.mark.parametrize("start", ["", "<font>" * 600])
+def test_a_slow_machine_gets_the_same_row(monkeypatch, start):
+    html = start + "<p>word" * 13_000 + END
+    expected = read(html)
+    monkeypatch.setattr(deep, "time", SimpleNamespace(thread_time=count().__next__))
+    assert read(html) == expected
+    assert expected.h1 == "Tides"

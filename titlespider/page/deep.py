@@ -1,0 +1,98 @@
+"""Parse a page that may nest deeper than the parser can follow, as unclosed tags make it do.
+
+An element 512 deep takes no children: they are put after it. So a script's code would be read as
+text, and each child takes longer to place than the last. Such a page is parsed again, without the
+tags that nest so deep.
+"""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
+
+from turbohtml import Document, Element, IncrementalParser, Node, parse
+
+from titlespider.page.huge import ATTRIBUTES, has_more_tags
+from titlespider.page.text import BLOCKS, CELLS
+
+_DEEPEST = 510  # The parser stops at 512, or just before if the last is a template.
+_MANY_TAGS = 12_000  # Fewer take the parser half a second at worst.
+_REPEATED = 16  # More of one tag around an element than a page means to have.
+_SAMPLE = 256  # Of so many nodes, one is measured.
+_CHUNK = 16_000
+_SECONDS_PER_CHARACTER = 2e-7  # Several times what a shallow page needs.
+# Their content is not for reading, so it matters most that they keep it.
+_EMPTIED = ("script:empty:not([src])", "style:empty", "svg:empty", "h1:empty")
+_ANY_TAG = re.compile(
+    r"<(script|style|title|textarea|xmp)[\t\n\f\r />].*?(?:</\1[^>]*+>?|\Z)"
+    r"|<(?:!(?=--).*?(?:--!?>|\Z)|[!?][^>]*+>?)"
+    rf"|</?([a-z][^\s/>]*+){ATTRIBUTES}",
+    re.DOTALL | re.IGNORECASE,
+)
+_CANNOT_NEST = ("html", "head", "body", "meta", "link", "base", "br", "img")
+_TEMPLATE = re.compile("<(?i:template)")
+_SHADOW_ROOT = re.compile("shadowrootmode", re.IGNORECASE)
+
+
+def parse_any_depth(text: str) -> Document:
+    document, nested = _attempt(text)
+    if nested:
+        repeated = {tag for tag, count in Counter(nested).items() if count > _REPEATED}
+        document, nested = _attempt(_without_tags(text, repeated.__contains__))
+    return _parse(_without_tags(text, lambda tag: True)) if nested else document
+
+
+def _parse(text: str) -> Document:
+    return parse(text, positions=False, allow_declarative_shadow_roots=False)
+
+
+def _attempt(text: str) -> tuple[Document, list[str]]:
+    """The tree, and the tags around a place where it is too deep. Then it may be unfinished."""
+    if len(text) < 3 * _DEEPEST:
+        return _parse(text), []
+    if has_more_tags(text, _MANY_TAGS):
+        # The parser that can be stopped would hide a shadow root's depth from us.
+        plain = _SHADOW_ROOT.sub("mode", text) if _TEMPLATE.search(text) else text
+        document, nested = _parse_until_too_deep(plain)
+        if nested:
+            return document, nested
+        if plain != text:
+            document = _parse(text)
+    else:
+        document = _parse(text)
+    return document, _too_deep(chain.from_iterable(map(document.select, _EMPTIED)))
+
+
+def _parse_until_too_deep(text: str) -> tuple[Document, list[str]]:
+    """The clock only says when to look. The tree decides, so a slow machine gets the same row."""
+    seconds = len(text) * _SECONDS_PER_CHARACTER
+    while True:
+        parser = IncrementalParser(positions=False)
+        deadline = time.thread_time() + seconds
+        done = 0
+        while done < len(text) and time.thread_time() < deadline:
+            parser.feed(text[done : (done := done + _CHUNK)])
+        document = parser.close()
+        nested = _too_deep(islice(document.descendants, 0, None, _SAMPLE))
+        if nested or done >= len(text):
+            return document, nested
+        seconds *= 4
+
+
+def _too_deep(nodes: Iterable[Node]) -> list[str]:
+    for node in nodes:
+        if len(ancestors := [*node.ancestors]) >= _DEEPEST:
+            return [each.tag.lower() for each in ancestors if isinstance(each, Element)]
+    return []
+
+
+def _without_tags(text: str, is_unwanted: Callable[[str], bool]) -> str:
+    def replace(match: re.Match[str]) -> str:
+        tag = (match[2] or "").lower()
+        if not tag or tag in _CANNOT_NEST or not is_unwanted(tag):
+            return match[0]
+        # Never nothing, as the text on each side could join into a new tag.
+        return "<p>" if tag in BLOCKS else " " if tag in CELLS else "<wbr>"
+
+    return _ANY_TAG.sub(replace, text)
