@@ -20,7 +20,7 @@ def read(html, **options):
 
 
 @pytest.mark.parametrize("unclosed", ["<font>", "<div>", "<div><span>", "<table><tr><td>"])
-@pytest.mark.parametrize("lines", [600, 13_000])
+@pytest.mark.parametrize("lines", [600, 17_000])
 def test_unclosed_tags_cost_a_page_nothing_else(unclosed, lines):
     html = f"{unclosed}a<br>" * lines + END
     page = read(html)
@@ -32,25 +32,25 @@ def test_unclosed_tags_cost_a_page_nothing_else(unclosed, lines):
 
 def test_a_page_that_nests_all_kinds_of_tag_keeps_its_text():
     nest = "".join(f"<x{n}>" for n in range(600))
-    page = read(f"{nest}<script>'<p>'</script><div>a<i>b</i></div><td>c<td>d" + "<br>e" * 13_000)
-    assert (page.title, page.text) == ("T", "ab\nc d" + "\ne" * 13_000)
+    page = read(f"{nest}<script>'<p>'</script><div>a<i>b</i></div><td>c<td>d" + "<br>e" * 17_000)
+    assert (page.title, page.text) == ("T", "ab\nc d" + "\ne" * 17_000)
 
 
 @pytest.mark.parametrize(
     "start", ["<h1><div>" * 300, "<template>" * 300, SHADOW.format("<div>" * 600 + "<br>" * 300)]
 )
 def test_no_tree_with_a_long_run_past_the_limit_is_built(start):
-    document = deep.parse_any_depth(start + "<br>" * 13_000)
+    document = deep.parse_any_depth(start + "<br>" * 17_000)
     assert max(len([*node.ancestors]) for node in document.descendants) < 50
 
 
 def test_a_page_of_many_tags_keeps_its_shadow_roots():
-    assert read(SHADOW.format("dark ") + "<p>a" * 13_000).text.startswith("dark light\na\n")
+    assert read(SHADOW.format("dark ") + "<p>a" * 17_000).text.startswith("dark light\na\n")
 
 
 @pytest.mark.parametrize("start", ["", "<font>" * 600])
 def test_a_slow_machine_gets_the_same_row(monkeypatch, start):
-    html = start + "<p>word" * 13_000 + END
+    html = start + "<p>word" * 17_000 + END
     expected = read(html)
     monkeypatch.setattr(deep, "time", SimpleNamespace(thread_time=count().__next__))
     assert read(html) == expected

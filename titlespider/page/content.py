@@ -35,6 +35,8 @@ def content_reader(
     """What turns the visible body into text. Call this while the document is still whole."""
     if options.text == TextMode.NONE:
         return lambda body: Content(None)
+    if options.text == TextMode.ALL and not (options.select or options.drop):
+        return lambda body: Content(render_text(body))
     selection = Selection.of(document, options.select, options.drop)
     keep_usual = _usual_part(document, options.text)
 

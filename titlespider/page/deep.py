@@ -9,21 +9,21 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 from turbohtml import Document, Element, IncrementalParser, Node, parse
 
-from titlespider.page.huge import ATTRIBUTES, has_more_tags
+from titlespider.page.huge import ATTRIBUTES, estimate_tags
 from titlespider.page.text import BLOCKS, CELLS
 
 _DEEPEST = 510  # The parser stops at 512, or just before if the last is a template.
-_MANY_TAGS = 12_000  # Fewer take the parser half a second at worst.
+_MANY_TAGS = 15_000  # Fewer take the parser under a second at worst.
 _REPEATED = 16  # More of one tag around an element than a page means to have.
 _SAMPLE = 256  # Of so many nodes, one is measured.
 _CHUNK = 16_000
 _SECONDS_PER_CHARACTER = 2e-7  # Several times what a shallow page needs.
-# Their content is not for reading, so it matters most that they keep it.
-_EMPTIED = ("script:empty:not([src])", "style:empty", "svg:empty", "h1:empty")
+# Measuring every element would slow every page. These do most harm by losing their content.
+_WATCHED = ("script", "style", "svg", "h1")
 _ANY_TAG = re.compile(
     r"<(script|style|title|textarea|xmp)[\t\n\f\r />].*?(?:</\1[^>]*+>?|\Z)"
     r"|<(?:!(?=--).*?(?:--!?>|\Z)|[!?][^>]*+>?)"
@@ -51,7 +51,7 @@ def _attempt(text: str) -> tuple[Document, list[str]]:
     """The tree, and the tags around a place where it is too deep. Then it may be unfinished."""
     if len(text) < 3 * _DEEPEST:
         return _parse(text), []
-    if has_more_tags(text, _MANY_TAGS):
+    if estimate_tags(text) > _MANY_TAGS:
         # The parser that can be stopped would hide a shadow root's depth from us.
         plain = _SHADOW_ROOT.sub("mode", text) if _TEMPLATE.search(text) else text
         document, nested = _parse_until_too_deep(plain)
@@ -61,7 +61,8 @@ def _attempt(text: str) -> tuple[Document, list[str]]:
             document = _parse(text)
     else:
         document = _parse(text)
-    return document, _too_deep(chain.from_iterable(map(document.select, _EMPTIED)))
+    empty = filterfalse(len, chain.from_iterable(map(document.find_all, _WATCHED)))
+    return document, _too_deep(each for each in empty if not each.attr("src"))
 
 
 def _parse_until_too_deep(text: str) -> tuple[Document, list[str]]:

@@ -34,7 +34,7 @@ _NUMBERS = ("mn", "mfrac", "msup", "msub", "msubsup", "mroot")
 
 
 def find_formulas(document: Document) -> list[Element]:
-    return document.select("math") + document.select('script[type^="math/tex"]')
+    return document.find_all("math") + document.select('script[type^="math/tex"]')
 
 
 def write_formulas(formulas: list[Element]) -> None:

@@ -13,6 +13,7 @@ ATTRIBUTES = r"""(?=[\s/>])(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)"""
 _HUGE_TAG_COUNT = 40_000
 _HUGE_TAGS_TIMES_SIZE = 30_000_000_000
 _LONG_TAG = 4096
+_STRIDE = 397  # A prime, so that a page's repeats do not keep step with it.
 _FORMATTING = re.compile(
     rf"</?(?P<tag>[abisu]|big|code|em|font|nobr|small|strike|strong|tt){ATTRIBUTES}"
     rf"(?P<closed>(?:[^<]++|</?span{ATTRIBUTES})*+</(?P=tag)>)?"
@@ -26,14 +27,12 @@ def is_huge(text: str, mode: TextMode) -> bool:
     if mode in (TextMode.MAIN, TextMode.MARKDOWN):  # which read attributes
         # Every reopened copy of an element has all its attributes, however long.
         limit = min(limit, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
-    return has_more_tags(text, limit)
+    # The estimate spares most pages the count.
+    return len(text) > limit and estimate_tags(text) > limit / 2 and text.count("<") > limit
 
 
-def has_more_tags(text: str, limit: int) -> bool:
-    # A sample spares most pages the count.
-    return (
-        len(text) > limit and text[::397].count("<") * 397 > limit / 2 and text.count("<") > limit
-    )
+def estimate_tags(text: str) -> int:
+    return text[::_STRIDE].count("<") * _STRIDE
 
 
 def without_open_formatting(text: str) -> str:

@@ -30,7 +30,7 @@ _LINK_PARAMETER = re.compile(r';\s*+([\w*-]++)\s*+=\s*+(?:"([^"]*)"|([^;\s]*))')
 
 def title_element(document: Document) -> Element | None:
     """The first HTML <title> that is not blank."""
-    for title in document.select("title"):
+    for title in document.find_all("title"):
         if clean_line(title.text) and in_document(title):
             return title
     return None
@@ -117,7 +117,7 @@ def parse_refresh(value: str) -> tuple[float, str] | None:
 
 def heading_element(body: Element) -> Element | None:
     """The first <h1> with any text; many pages put a logo in an earlier one."""
-    first = body.select_one("h1")
+    first = body.find("h1")
     if first is None or clean_line(first.text):
         return first
     others = islice(body.iter_elements("h1"), _MAX_HEADINGS)

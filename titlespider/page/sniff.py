@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from functools import lru_cache
 
 SNIFF_BYTES = 1024
 
@@ -72,6 +73,7 @@ _HTML_TAG = re.compile(
 _BINARY = re.compile(r"[\x01-\x08\x0b\x10-\x19\x1c-\x1f]")
 
 
+@lru_cache(maxsize=256)
 def media_type(content_type: str | None) -> str | None:
     """The type in lower case and without parameters, or None if the header names none.
 

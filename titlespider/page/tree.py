@@ -10,10 +10,8 @@ from titlespider.page.deep import parse_any_depth
 from titlespider.page.formulas import find_formulas, write_formulas
 from titlespider.page.huge import is_huge, without_open_formatting
 
-_UNSEEN = (
-    "script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp",
-    "annotation", "annotation-xml",
-)  # fmt: skip
+_UNSEEN = ("script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp")
+_UNSEEN_IN_FORMULAS = ("annotation", "annotation-xml")
 # These are shown, but their content is a fallback for browsers without them.
 _EMBEDS = ("iframe", "video", "audio")
 _SHADOW_ROOTS = 'template[shadowrootmode]:is([shadowrootmode="open" i],[shadowrootmode="closed" i])'
@@ -45,7 +43,7 @@ def parse_page(text: str, content_type: str | None, mode: TextMode) -> Document:
         text = without_open_formatting(text)
     document = parse_any_depth(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
-    titles = document.select("title")
+    titles = document.find_all("title")
     if titles and _HEAD_END.search(titles[-1].text) and not _TITLE_END.search(text):
         start = _TITLE_START.search(text)
         if end := start and _HEAD_END.search(text, start.end()):
@@ -60,14 +58,15 @@ def in_document(element: Element) -> bool:
 
 def visible_body(document: Document) -> Element:
     """The body, stripped in place of all that is not shown. A frameset has an empty one."""
-    body = document.select_one("body")
+    body = document.find("body")
     if body is None:
         return Element("body")
-    # One search for each tag is answered from an index, as long as the tree is unchanged.
-    embeds = [embed for tag in _EMBEDS for embed in document.select(tag)]
-    unseen = [element for selector in _UNSEEN for element in document.select(selector)]
-    formulas = find_formulas(document)
-    if templates := document.select(_SHADOW_ROOTS):
+    # A search for one tag is answered from an index, as long as the tree is unchanged.
+    embeds = [embed for found in map(document.find_all, _EMBEDS) for embed in found]
+    unseen = [element for found in map(document.find_all, _UNSEEN) for element in found]
+    if formulas := find_formulas(document):
+        unseen += document.iter_elements(_UNSEEN_IN_FORMULAS)
+    if document.find("template") and (templates := document.select(_SHADOW_ROOTS)):
         _show_shadow_roots(document, templates)
     write_formulas(formulas)
     for embed in embeds:

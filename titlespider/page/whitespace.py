@@ -48,7 +48,8 @@ def clean_text(text: str) -> str:
     lines = filter(None, map(str.strip, filter(None, text.split("\n"))))
     if not suspects.isdisjoint(_INVISIBLE):
         lines = filter(lambda line: line.strip(_INVISIBLE), lines)
-    return _single_spaces("\n".join(lines))
+    # Every space is a plain one by now, and this is far quicker than a regex.
+    return " ".join(filter(None, map(str.strip, "\n".join(lines).split("  "))))
 
 
 def clean_characters(text: str) -> str:
@@ -68,12 +69,6 @@ def _replace(text: str, suspects: set[str]) -> str:
         return text.replace("\t", " ") if "\t" in suspects else text
     for character in suspects.difference(_INVISIBLE):
         text = text.replace(character, "" if _UNWANTED.match(character) else " ")
-    return text
-
-
-def _single_spaces(text: str) -> str:
-    while len(closer := text.replace("  ", " ")) < len(text):  # far quicker than a regex
-        text = closer
     return text
 
 

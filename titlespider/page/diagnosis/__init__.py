@@ -46,14 +46,14 @@ class Examination:
         self._redirect = Redirect.of(served)
         # Prose spares most real pages an outline, which takes ten times as long to make.
         enough = LONG if len(source) < _BIG_SOURCE else LONG // 2
-        self._has_prose = len(source) > enough and has_prose(document.select("p"), enough)
+        self._has_prose = len(source) > enough and has_prose(document.find_all("p"), enough)
         self._main: list[Element] = []
         self._scripts: list[Element] = []
         self._frames: list[Element] = []
         if not self._has_prose:
-            self._main = document.select("main") or document.select("div[role=main]")
+            self._main = document.find_all("main") or document.select("div[role=main]")
             self._scripts = document.select(_SCRIPTS)
-            self._frames = document.select("frame") + document.select("iframe")
+            self._frames = document.find_all("frame") + document.find_all("iframe")
 
     def diagnose(self, body: Element, title: str, h1: str) -> Diagnosis:
         """`body` is the visible one."""
