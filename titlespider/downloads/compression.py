@@ -68,8 +68,8 @@ def _salvage(codec: _Codec, data: bytes, limit: int) -> Body:
         for start in range(0, len(data), _SALVAGE_STEP):
             out += stream.decompress(data[start : start + _SALVAGE_STEP], limit + 1 - len(out))
             if len(out) > limit or stream.eof:
-                break
-    return Body(bytes(out), stream.eof)
+                return Body(bytes(out), stream.eof)
+    return Body(bytes(out), False)
 
 
 def _sound_gzip(data: bytes, limit: int) -> bytes | None:
