@@ -80,12 +80,13 @@ def test_slow_lookups_do_not_wait_for_each_other(serve, crawl):
     assert set(result.column("outcome")) == {"ok"}
 
 
-def test_a_dead_host_costs_one_wait(serve, crawl):
+def test_a_dead_host_costs_a_few_waits(serve, crawl):
     dead = serve({"/robots.txt": silence, "*": silence})
     stuck = serve(silence)  # its robots.txt does come, so it gets more of a chance
     result = crawl(dead.urls(200) + stuck.urls(200), settings=["DOWNLOAD_TIMEOUT=1"])
     assert result.column("outcome") == ["timeout"] * 400
-    assert len(dead.pages) <= 4 < len(stuck.pages) <= 16
+    assert (len(dead.seen), dead.pages) == (3, [])
+    assert 4 < len(stuck.pages) <= 10
 
 
 def test_a_restart_of_the_site_costs_no_page(serve, crawl):

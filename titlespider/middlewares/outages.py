@@ -111,7 +111,7 @@ class Outages(Component):
         """Connections do not survive a laptop's sleep, which only the wall clock shows."""
         slept, self._ticked_at = time() - self._ticked_at, time()
         if slept > self._quiet:
-            self._outage.past.add(monotonic() - 2 * _TICK, monotonic() + _TICK)
+            self._outage.past.add(monotonic() - _TICK, monotonic())
 
     def _tick(self) -> None:
         now, scheduler = monotonic(), HostScheduler.of(self.crawler)
