@@ -38,6 +38,7 @@ http {{
     server {{
         listen {port} backlog=4096;  # on the socket that it inherits
         location /slow/ {{ echo_sleep 0.5; echo_exec /$arg_page; }}
+        location /sites/ {{ gzip_static off; default_type application/octet-stream; }}
         location /big {{ limit_rate 500k; access_log {folder}/sent.log sent; }}
     }}
     server {{

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -30,16 +31,18 @@ class Cost:
 
 @dataclass(frozen=True)
 class Contender:
-    """titlespider with these options, or else the peer of this name."""
+    """titlespider, or else the peer of this name, with these options."""
 
     urls: list[str]
     peer: str | None = None
     options: tuple[str, ...] = ()
     checkout: Path = PEERS.parents[1]  # where titlespider is run from
+    check: Callable[[Path], None] | None = None  # of the output, if it is not a row for each URL
 
     def command(self, listing: Path, output: Path) -> list[str]:
         if self.peer:
-            return [sys.executable, str(PEERS / f"{self.peer}.py"), str(listing), str(output)]
+            script = str(PEERS / f"{self.peer}.py")
+            return [sys.executable, script, str(listing), str(output), *self.options]
         crawl = [sys.executable, "-m", "scrapy", "crawl", "titles"]
         return [*crawl, "-a", f"urls={listing}", "-O", str(output), *self.options]
 
@@ -87,7 +90,10 @@ def run(contender: Contender, server: Server) -> Cost:
     _, status, usage = os.wait4(process.pid, 0)
     over.set()
     assert status == 0, log.read_text()[-2000:]
-    _check_rows(output, contender.urls)
+    if contender.check:
+        contender.check(output)
+    else:
+        _check_rows(output, contender.urls)
     cpu_seconds = usage.ru_utime + usage.ru_stime
     return Cost(seconds, cpu_seconds, own.user + own.system, sum(peaks.values()) / 1e6)
 

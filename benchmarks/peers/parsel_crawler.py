@@ -1,4 +1,4 @@
-"""Crawlee's ParselCrawler: python parsel_crawler.py LIST OUTPUT"""
+"""Crawlee's ParselCrawler: python parsel_crawler.py LIST OUTPUT [follow]"""
 
 import asyncio
 import json
@@ -25,6 +25,9 @@ async def main(listing: Path, output: Path) -> None:
         text = " ".join(" ".join(page.xpath(TEXT).getall()).split())
         row = {"url": context.request.url, "title": page.css("title::text").get(), "text": text}
         file.write(json.dumps(row) + "\n")
+        if "follow" in sys.argv[3:]:
+            # Not same-domain, for which it would download the public suffix list.
+            await context.enqueue_links(strategy="same-origin")
 
     with output.open("w") as file:
         await crawler.run(listing.read_text().split())
