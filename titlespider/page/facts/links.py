@@ -1,6 +1,7 @@
 """The page's links."""
 
 import re
+from collections.abc import Iterable, Iterator
 from urllib.parse import quote
 
 from turbohtml import Document
@@ -8,7 +9,8 @@ from turbohtml import Document
 from titlespider.page.metadata import absolute
 
 _WEB = re.compile(r"(https?)://(?:[^/?#\s\[\]]++|\[[\da-f:.]++\][:\d]*+)(?![^/?#])", re.IGNORECASE)
-_PLAIN_PATH = re.compile(r"/[!-\[\]-~]*(?<!\?)")
+# The way to a folder, then a path without a scheme, a space or a backslash.
+_PLAIN_PATH = re.compile(r"(/|(?:\.\.?/)*+)((?![\w+.-]*+:)\w[!-\[\]-~]*+(?<![?;]))", re.ASCII)
 _ATTRIBUTES = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 # URL Standard, 4.4: controls and spaces at the ends go, and so do tabs and newlines inside.
 _EDGES = "".join(map(chr, range(0x21)))
@@ -27,11 +29,20 @@ def page_links(document: Document, base: str) -> list[str]:
     # A link to a place on the same page leads nowhere new.
     targets = dict.fromkeys(href.partition("#")[0] for href in hrefs if href)
     base = base if len(base) <= _MAX_BASE else ""
-    root = (web_url("/", base) or "")[:-1]
-    links = (
-        root + href if root and _is_plain_path(href) else web_url(href, base) for href in targets
-    )
-    return list(dict.fromkeys(filter(None, links)))
+    return list(dict.fromkeys(filter(None, _resolved(targets, base))))
+
+
+def _resolved(hrefs: Iterable[str], base: str) -> Iterator[str | None]:
+    """Most links only need a folder put before them, which is far quicker than `web_url`."""
+    folders: dict[str, str | None] = {}
+    for href in hrefs:
+        if (plain := _PLAIN_PATH.fullmatch(href)) and "/." not in plain[2] and "//" not in href:
+            if (start := plain[1]) not in folders:
+                folders[start] = web_url(start or "./", base)
+            if folder := folders[start]:
+                yield folder + plain[2]
+                continue
+        yield web_url(href, base)
 
 
 def web_url(href: str, base: str) -> str | None:
@@ -45,11 +56,6 @@ def web_url(href: str, base: str) -> str | None:
     url = href and absolute(href, base)
     found = url and _WEB.match(url)
     return (found[1].lower() + url[found.end(1) :]).replace(" ", "%20") if url and found else None
-
-
-def _is_plain_path(href: str) -> bool:
-    """Whether it only needs the site put before it. Most do, and that is far quicker."""
-    return _PLAIN_PATH.fullmatch(href) is not None and "/." not in href and "//" not in href
 
 
 def _escaped(character: str) -> str:
