@@ -172,7 +172,7 @@ def test_code_has_its_language(start, language):
         ("<tr><th>a<th>b<tr><td colspan=100>All", ["| a | b |", "| All | |"]),
         (
             "<tr><th>a<th>b<tr><td><p>c<p>d|<td><pre>e\n  f</pre><ul><li>g<li>h</ul>",
-            ["| a | b |", "| c d\\| | `e f` g • h |"],
+            ["| a | b |", "| c • d\\| | `e f` g • h |"],
         ),
         (
             "<tr><th>a<th>b<tr><td>c<td><table><tr><td>d<td>e<tr><td>f</table>",
@@ -217,3 +217,29 @@ def test_main_text_has_only_the_images_among_it():
     images = "<img alt=Chart><a href=#top><img alt=Top></a>"
     html = f"<img alt=Logo><article><p>{PROSE}</p>{images}<p>{PROSE}</article><img alt=Badge>"
     assert markdown(html, select=None) == f"{PROSE}\n\nChart\n\n{PROSE}"
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<ol start=5><li>a<li value=9>b<li>c</ol>", "5. a\n9. b\n10. c"),
+        ("<ol><li>a<li><img src=x><li>c</ol>", "1. a\n3. c"),
+        ("<ol type=a start=26><li>x<li> <p>y</ol>", "- z. x\n- aa. y"),
+        ("<ol type=I start=48><li>x<li><b>y</b></ol>", "- XLVIII. x\n- XLIX. **y**"),
+        ("<ol reversed><li>x<li><li>z</ol>", "- 3\\. x\n- 1\\. z"),
+        ("<ul><li>a<li> <ul><li>b</ul><li>c</ul>", "- a\n  - b\n- c"),
+        ("<ul><li>a<li>b<ul><li>c</ul></ul>", "- a\n- b\n  - c"),
+        ("<hr><p>a</p> <hr> <p>b<hr><p></p>", "a\n\n---\n\nb"),
+        ("<p>a<div class=alert><p> </div><p>b", "a\n\nb"),
+        (
+            "<a href=http://a.test>Tag</a><i></i><a href=http://b.test>One</a>",
+            "[Tag](http://a.test) [One](http://b.test)",
+        ),
+        (
+            "<table><tr><th><p>Call<p>Use<tr><td><p>f(x)<p>Adds.<p>f(1) is 2</table>",
+            "| Call • Use |\n| --- |\n| f(x) • Adds. f(1) is 2 |",
+        ),
+    ],
+)
+def test_numbers_and_breaks_are_those_of_the_page(html, expected):
+    assert markdown(html) == expected

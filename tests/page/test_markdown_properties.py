@@ -16,7 +16,7 @@ TEXTS = [
 ]  # fmt: skip
 INLINE = ["b", "strong", "i", "em", "s", "code", "kbd", "span", "a href=/u", "a href='/(`|<'", "a"]
 BLOCKS = ["p", "div", "h2", "blockquote", "pre", "dt", "dd", "li", "div class=note"]
-BLOCKS += ["p style=white-space:pre-wrap"]
+BLOCKS += ["p style=white-space:pre-wrap", "hr"]
 PLAIN_TOKENS = {"paragraph_open", "paragraph_close", "inline", "text", "hardbreak"}
 
 

@@ -50,7 +50,7 @@ def test_a_page_without_a_visible_match_is_read_as_usual_and_noted(select, mode)
 
 def test_the_body_as_markdown_is_the_whole_page():
     assert read(text="markdown", select="body").text == (
-        f"[Home](https://e.org/)[News](https://e.org/news)\n\n# Tides\n\n{PROSE}\n\nBuy boats\n\n"
+        f"[Home](https://e.org/) [News](https://e.org/news)\n\n# Tides\n\n{PROSE}\n\nBuy boats\n\n"
         "1. Ebb **1**\n2. Flow **4**\n\nQuay Street"
     )
 

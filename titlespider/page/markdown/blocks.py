@@ -31,7 +31,7 @@ _TO_FIX = BLOCKS.difference(MARKDOWN_BLOCKS).union(BOXES, _INDENTED)
 def mark_admonitions(root: Element) -> None:
     """A note or a warning becomes a quotation under its label in bold."""
     for box in root.select(_ADMONITIONS):
-        if box.closest("blockquote") or box.find("h1"):
+        if box.closest("blockquote") or box.find("h1") or not any(box.stripped_strings):
             continue
         box.tag = "blockquote"
         label = first_text(box)

@@ -32,6 +32,7 @@ def fix_inline(root: Element) -> None:
         _fix_break(line_break)
     _write_emphasis(root)
     _join_neighbours(root, "code")
+    _part_links(root)
 
 
 def _fix_code(code: Element) -> None:
@@ -70,6 +71,15 @@ def _join_neighbours(root: Element, *tags: str) -> None:
             element.unwrap()
         elif element.tag == "code" and isinstance(before, Text) and before.data.endswith("`"):
             element.unwrap()
+
+
+def _part_links(root: Element) -> None:
+    """Links that touch, as in a row of tags, are set apart by a style and are not one word."""
+    for link in root.select("a + a"):
+        before = link.previous_sibling
+        is_other = isinstance(before, Element) and before.attr("href") != link.attr("href")
+        if is_other and before and (before.text[-1:] + link.text[:1]).isalnum():
+            link.insert_before(Text(" "))
 
 
 def _write_emphasis(root: Element) -> None:

@@ -12,6 +12,7 @@ from titlespider.page.markdown.escapes import fix_escapes, protect_tex
 from titlespider.page.markdown.images import write_alt_texts
 from titlespider.page.markdown.inline import fix_inline
 from titlespider.page.markdown.links import fix_links
+from titlespider.page.markdown.lists import fix_lists
 from titlespider.page.markdown.tables import fix_tables
 from titlespider.page.superscripts import SCRIPT_TAGS, mark_script
 from titlespider.page.text import BLOCKS, CELLS, WORD_BOUNDARIES
@@ -24,6 +25,7 @@ _NEED_NO_TEXT = frozenset({*CELLS, "tr", "tbody", "thead", "tfoot", "br", "input
 def render_markdown(root: Element, base: str, *, is_main_text: bool = False) -> str:
     """The Markdown for what is under `root`, with links made absolute. Rewrites the tree."""
     write_alt_texts(root, only_among_text=is_main_text)
+    fix_lists(root)
     if not _clean_texts(root):
         return ""
     for script in list(root.iter_elements(SCRIPT_TAGS)):
@@ -57,6 +59,14 @@ def _clean_texts(root: Element) -> bool:
         while parent is not None and parent not in with_text:
             with_text.add(parent)
             parent = parent.parent
+    # A rule between two paragraphs is a break in the text. Any other only decorates.
+    for rule in root.select("p + hr"):
+        before, after = (
+            next((each for each in side if type(each) is Element), None)
+            for side in (rule.previous_siblings, rule.next_siblings)
+        )
+        if before in with_text and after in with_text and after and after.tag == "p":
+            with_text.add(rule)
     # What is left of removed content must not leave empty bullets, headings or rules.
     for element in root.iter_elements():
         if element not in with_text and (tag := element.tag) not in _NEED_NO_TEXT:

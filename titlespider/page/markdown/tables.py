@@ -16,6 +16,7 @@ _CELLS = ("td", "th")
 # Without a header, a table with these in it, or with a cell of this many words, is a layout.
 _LAYOUT_SIGNS = ("h1", "h2", "h3", "pre", "blockquote")
 _LONG_CELL = 100
+_SENTENCE_ENDS = tuple(".!?:;,。！？：")
 # These two keep the Markdown in proportion to the page, whatever its spans claim.
 _MOST_PLACES_PER_CELL = 8
 _LONGEST_REPEAT = 400
@@ -135,15 +136,24 @@ def _is_merged(cell: Element) -> bool:
 
 
 def _put_on_one_line(cell: Element) -> None:
-    for block in list(cell.iter_elements(BLOCKS.union(_CELLS))):
-        is_item = block.tag == "li" and any(
-            isinstance(each, Element) for each in islice(block.previous_siblings, 2)
-        )
-        block.insert_before(Text(" • " if is_item else " "))
+    blocks = list(cell.iter_elements(BLOCKS.union(_CELLS)))
+    for block, needs_bullet in zip(blocks, [*map(_needs_bullet, blocks)], strict=True):
+        block.insert_before(Text(" • " if needs_bullet else " "))
         block.insert_after(Text(" "))
         if block.tag == "pre":
             block.text = " ".join(block.text.split())
         block.tag = "code" if block.tag == "pre" else "span"
+
+
+def _needs_bullet(block: Element) -> bool:
+    """An item after another does, and so does a paragraph after one that ends no sentence."""
+    if block.tag not in ("li", "p"):
+        return False
+    siblings = islice(block.previous_siblings, 2)
+    before = next((each for each in siblings if isinstance(each, Element)), None)
+    if before is None or block.tag == "li":
+        return before is not None
+    return before.tag == "p" and not before.text.rstrip().endswith(_SENTENCE_ENDS)
 
 
 def _write_paragraphs(table: Element, rows: list[list[Element]]) -> None:
