@@ -12,7 +12,9 @@ Field = dict[str, Contender]
 
 
 def against_peers(urls: list[str], *peers: str) -> Field:
-    return {"titlespider": Contender(urls)} | {peer: Contender(urls, peer) for peer in peers}
+    """The first peer is the nearest, and the only one to run in every round."""
+    others = {peer: Contender(urls, peer, once=peer != peers[0]) for peer in peers}
+    return {"titlespider": Contender(urls)} | others
 
 
 def short_and_long(server: Server, scale: float, hosts: list[str]) -> Field:
@@ -24,8 +26,7 @@ def plain(server: Server, scale: float) -> Field:
     """10,000 pages on 200 hosts, kept-alive HTTP"""
     urls = server.urls(int(10_000 * scale))
     return against_peers(urls, "native", "script", "stock", "parsel_crawler") | {
-        "with db": Contender(urls, options=("-a", f"db={server.folder}/crawl.sqlite")),
-        "workers=1": Contender(urls, options=("-a", "workers=1")),
+        "workers=1": Contender(urls, options=("-a", "workers=1"), once=True),
     }
 
 

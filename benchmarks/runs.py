@@ -36,6 +36,7 @@ class Contender:
     urls: list[str]
     peer: str | None = None
     options: tuple[str, ...] = ()
+    once: bool = False  # it is so far behind that one run tells enough
     checkout: Path = PEERS.parents[1]  # where titlespider is run from
     check: Callable[[Path], None] | None = None  # of the output, if it is not a row for each URL
 
@@ -103,7 +104,7 @@ def race(contenders: dict[str, Contender], server: Server, rounds: int) -> dict[
     runs: dict[str, list[Cost]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, contender in contenders.items():
-            if not any(cost.seconds > LONG_RUN for cost in runs[name]):
+            if not any(contender.once or cost.seconds > LONG_RUN for cost in runs[name]):
                 runs[name].append(run(contender, server))
     costs = {
         name: Cost(*map(median, zip(*map(astuple, each), strict=True)))
