@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydispatch import dispatcher
 from scrapy import signals
+from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
 from titlespider.crawl.abort import abort
@@ -45,6 +46,10 @@ class Observer:
 
     def on_signal(self, signal, request):
         self.note(request.url, self.names[signal])
+        if signal is signals.headers_received and request.url.endswith("/stopped"):
+            raise StopDownload
+        if request.url.endswith("/slot"):
+            raise ZeroDivisionError("on purpose")
 
     def on_leaving(self, request):
         self.note(request.url, f"left slot {request.meta['download_slot']}")

@@ -26,11 +26,11 @@ def test_signals_and_middlewares_see_the_same_as_with_scrapys_own_code(serve, cr
     other = serve(page("Elsewhere"))
     site = serve({"/moved": redirect(f"{other.url}/end"), "/mute": lambda _: b"", "*": page("T")})
     names = ["page", "moved", "mute", "made", "delayed", "slot"]
-    names += ["raise", "bad-request", "bad-response"]
+    names += ["stopped", "raise", "bad-request", "bad-response"]
     urls = [f"{site.url}/{name}" for name in names]
     settings = ["ROBOTSTXT_OBEY=0", "RETRY_ENABLED=0"]
     result, ours = observe(crawl, urls, *settings)
-    _, theirs = observe(crawl, urls, *settings, *SCRAPYS_OWN)
+    other_result, theirs = observe(crawl, urls, *settings, *SCRAPYS_OWN)
     assert all(module.startswith("titlespider.") for module in ours["classes"])
     assert all(module.startswith("scrapy.") for module in theirs["classes"])
     assert ours["events"] == theirs["events"]
@@ -48,7 +48,9 @@ def test_signals_and_middlewares_see_the_same_as_with_scrapys_own_code(serve, cr
     assert f"left slot {other.address}" in ours["events"]["end"]
     assert "left slot chosen" in ours["events"]["slot"]
     assert "response 200 after [0.01]" in ours["events"]["delayed"]
-    assert "Error caught on signal handler" in result.stderr
+    assert "response_downloaded" not in ours["events"]["stopped"]
+    logged = "Error caught on signal handler"
+    assert result.stderr.count(logged) == other_result.stderr.count(logged) == 6
     assert len(result.rows) == len(urls)
 
 

@@ -79,7 +79,7 @@ def _sound_gzip(data: bytes, limit: int) -> bytes | None:
     stream = igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP)
     try:
         out = stream.decompress(data, size + 1)
-    except igzip_lib.IsalError:
+    except _ERRORS:
         return None
     return out if stream.eof and not stream.unused_data else None
 

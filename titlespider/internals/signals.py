@@ -1,16 +1,23 @@
-"""Cheaper signals. A page sends a dozen, most of them to nobody."""
+"""Cheaper signals. A page sends a dozen, most of them to nobody, and one for each chunk."""
 
 import logging
+from collections.abc import Callable
 from typing import Any, Self
 
 from pydispatch import dispatcher  # type: ignore[import-untyped]
 from pydispatch.robustapply import robustApply  # type: ignore[import-untyped]
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.defer import ensure_awaitable
+from twisted.python.failure import Failure
 
 logger = logging.getLogger(__name__)
+
+# Those that each response sends to receivers of our own or of Scrapy's.
+_OF_A_RESPONSE = (signals.headers_received, signals.bytes_received, signals.response_received)
+_FAILED = "Error caught on signal handler: %s"
 
 
 class Signals(SignalManager):
@@ -22,25 +29,40 @@ class Signals(SignalManager):
         return manager
 
     def send_catch_log(self, signal: object, **kwargs: Any) -> list[tuple[Any, Any]]:
-        for sender in (kwargs.get("sender", self.sender), dispatcher.Any):
-            connected = dispatcher.connections.get(id(sender), ())
-            if signal in connected or dispatcher.Any in connected:
-                return super().send_catch_log(signal, **kwargs)
-        return []
+        receivers = _receivers(kwargs.setdefault("sender", self.sender), signal)
+        if receivers and signal not in _OF_A_RESPONSE:
+            return super().send_catch_log(signal, **kwargs)
+        results = []
+        for receiver in receivers:
+            try:
+                result = robustApply(receiver, signal=signal, **kwargs)
+            except Exception as error:
+                if not isinstance(error, StopDownload):
+                    logger.exception(_FAILED, receiver)
+                result = Failure()  # type: ignore[no-untyped-call]
+            results.append((receiver, result))
+        return results
 
     async def send_catch_log_async(self, signal: object, **kwargs: Any) -> list[tuple[Any, Any]]:
         """A row goes to its receivers in turn, where Scrapy would start a task for each."""
         if signal is not signals.item_scraped:
             return await super().send_catch_log_async(signal, **kwargs)
         results = []
-        connected = list(dispatcher.getAllReceivers(self.sender, signal))
-        for receiver in dispatcher.liveReceivers(connected):
+        for receiver in _receivers(kwargs.setdefault("sender", self.sender), signal):
             try:
-                result = robustApply(receiver, signal=signal, sender=self.sender, **kwargs)
-                if result is not None:
+                if (result := robustApply(receiver, signal=signal, **kwargs)) is not None:
                     result = await ensure_awaitable(result)
             except Exception as error:
-                logger.exception("Error caught on signal handler: %s", receiver)
+                logger.exception(_FAILED, receiver)
                 result = error
             results.append((receiver, result))
         return results
+
+
+def _receivers(sender: object, signal: object) -> list[Callable[..., Any]]:
+    connected: list[object] = []
+    for source in (sender, dispatcher.Any):
+        if by_signal := dispatcher.connections.get(id(source)):
+            connected += by_signal.get(signal, ())
+            connected += by_signal.get(dispatcher.Any, ())
+    return list(dispatcher.liveReceivers(dict.fromkeys(connected))) if connected else []
