@@ -10,4 +10,4 @@ from titlespider.api.calls import CrawlError, acrawl, crawl  # noqa: E402
 from titlespider.page import Page, read_page  # noqa: E402
 
 __all__ = ["CrawlError", "Page", "acrawl", "crawl", "read_page"]
-__version__ = "1.0.0"
+__version__ = "2.0.0"
