@@ -6,7 +6,9 @@ python -m benchmarks.render memory
 """
 
 import argparse
+import ctypes
 import json
+import os
 import re
 import subprocess
 import sys
@@ -27,6 +29,7 @@ from titlespider.render.browser import FEATURES_OFF, find_browser
 
 SENTENCE = "The harbour opens at dawn, and the first boats are back before the market begins."
 SHELL_IN = 20
+PR_SET_CHILD_SUBREAPER = 36  # Linux then hands us a browser's orphans, whose CPU time counts too
 # For each application: its files in node_modules, and the body of its page.
 APPS = {
     "React": (
@@ -94,6 +97,15 @@ def words(row: dict[str, str]) -> Counter[str]:
     return Counter(re.findall(r"\w+", row["text"].casefold()))
 
 
+def clocks() -> tuple[float, float]:
+    """The time, and the CPU time of all the processes that we started, once they have ended."""
+    now = time.perf_counter()
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return now, os.times().children_user + os.times().children_system
+
+
 def speed(crawl: Command, modules: Path, pages: int) -> None:
     routes, kinds = mixed_site(modules, pages)
     listing, output = crawl.folder / "urls.txt", crawl.folder / "peer.jsonl"
@@ -101,16 +113,17 @@ def speed(crawl: Command, modules: Path, pages: int) -> None:
     # The same browser, with the same costly features off.
     peer += [find_browser(Settings()), f"--disable-features={','.join(FEATURES_OFF)}"]
     peer += ["--disable-gpu", "--disable-software-rasterizer"]
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
     with closing(Site(routes, address="127.0.0.1")) as site:
-        started = time.perf_counter()
+        started = clocks()
         ours = crawl([site.url + path for path in kinds], render="auto").rows
-        between = time.perf_counter()
+        between = clocks()
         run = subprocess.run(peer, env=environment(), capture_output=True, text=True, timeout=900)
-        our_seconds, their_seconds = between - started, time.perf_counter() - between
+        ended = clocks()
     assert run.returncode == 0, run.stderr
     theirs = {row["url"]: row for row in map(json.loads, output.read_text().splitlines())}
-    print(f"titlespider {our_seconds:.1f} s, Crawlee {their_seconds:.1f} s:", end=" ")
-    print(f"{their_seconds / our_seconds:.1f} times the speed, on {pages} pages")
+    for unit, a, b, c in zip(("seconds", "CPU seconds"), started, between, ended, strict=True):
+        print(f"{unit}: titlespider {b - a:.1f}, Crawlee {c - b:.1f}, {(c - b) / (b - a):.1f} x")
     print(f"{'':12}{'pages':>7}{'rendered':>10}{'same title':>12}{'same words':>12}")
     for kind in dict.fromkeys(kinds.values()):
         pairs = [
@@ -167,7 +180,7 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     of_speed = commands.add_parser("speed")
     of_speed.add_argument("node_modules", type=Path)
-    of_speed.add_argument("--pages", type=int, default=240)
+    of_speed.add_argument("--pages", type=int, default=400)
     commands.add_parser("memory").add_argument("--pages", type=int, default=1000)
     given = parser.parse_args()
     # Command's crawls have a stub resolver, so they look up no name.
