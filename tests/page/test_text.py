@@ -108,3 +108,10 @@ def test_a_huge_page_keeps_the_formatting_that_it_closes():
     html = "<p><code class=a><span>x</span></code> <B>y</b> <i>z" + "<p>c" * 41_000
     text = read_page(html.encode(), "text/html", text="markdown", select="body").text
     assert text == "`x` **y** z" + "\n\nc" * 41_000
+
+
+@pytest.mark.parametrize(("paragraphs", "last"), [(100, "*c*"), (2000, "c")])
+def test_formatting_that_would_multiply_a_page_is_dropped(paragraphs, last):
+    html = "<p>" + "".join(f"<i id={n}>" for n in range(20)) + "<p>c" * paragraphs
+    text = read_page(html.encode(), "text/html", text="markdown", select="body").text
+    assert text == "\n\n".join([last] * paragraphs)

@@ -4,6 +4,9 @@ The parser reopens up to 16 unclosed formatting elements, such as <b>, in every 
 """
 
 import re
+from itertools import islice
+
+from turbohtml import Document
 
 from titlespider.items import TextMode
 
@@ -13,6 +16,8 @@ ATTRIBUTES = r"""(?=[\s/>])(?:=\s*+"[^"]*+"|=\s*+'[^']*+'|[^>])*+(?:>|\Z)"""
 _HUGE_TAG_COUNT = 40_000
 _HUGE_TAGS_TIMES_SIZE = 30_000_000_000
 _LONG_TAG = 4096
+_MANY_ELEMENTS = 20_000
+_MOST_ELEMENTS_PER_TAG = 3
 _STRIDE = 397  # A prime, so that a page's repeats do not keep step with it.
 _FORMATTING = re.compile(
     rf"</?(?P<tag>[abisu]|big|code|em|font|nobr|small|strike|strong|tt){ATTRIBUTES}"
@@ -29,6 +34,12 @@ def is_huge(text: str, mode: TextMode) -> bool:
         limit = min(limit, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
     # The estimate spares most pages the count.
     return len(text) > limit and estimate_tags(text) > limit / 2 and text.count("<") > limit
+
+
+def is_multiplied(document: Document, text: str) -> bool:
+    """Whether a big tree is mostly reopened elements, which only slow the main text down."""
+    later = sum(1 for _ in islice(document.iter_elements(), _MANY_ELEMENTS, None))
+    return later > 0 and _MANY_ELEMENTS + later > _MOST_ELEMENTS_PER_TAG * text.count("<")
 
 
 def estimate_tags(text: str) -> int:

@@ -8,7 +8,7 @@ from turbohtml import Document, Element, Namespace, Node
 from titlespider.items import TextMode
 from titlespider.page.deep import parse_any_depth
 from titlespider.page.formulas import find_formulas, write_formulas
-from titlespider.page.huge import is_huge, without_open_formatting
+from titlespider.page.huge import is_huge, is_multiplied, without_open_formatting
 
 _UNSEEN = ("script", "style", "svg", "title", "template", "noframes", "noembed", "datalist", "rp")
 _UNSEEN_IN_FORMULAS = ("annotation", "annotation-xml")
@@ -42,6 +42,9 @@ def parse_page(text: str, content_type: str | None, mode: TextMode) -> Document:
     if is_huge(text, mode):
         text = without_open_formatting(text)
     document = parse_any_depth(text)
+    if mode in (TextMode.MAIN, TextMode.MARKDOWN) and is_multiplied(document, text):
+        text = without_open_formatting(text)
+        document = parse_any_depth(text)
     # A title that is never closed swallows the page, which its author cannot have meant.
     titles = document.find_all("title")
     if titles and _HEAD_END.search(titles[-1].text) and not _TITLE_END.search(text):
