@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.crawl.command import environment, wait_until
-from tests.crawl.sites import after, named_by_path, redirect
+from tests.crawl.sites import after, named_by_path, page, redirect
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -53,6 +53,13 @@ def test_one_row_an_entry_though_a_worker_is_killed(serve, crawl, cluster):
     assert {(row["outcome"], row["change"]) for row in result.rows} == {("ok", "new")}
     assert max(site.most_at_once for site in sites) == 4
     assert sum(len(site.pages) for site in sites) > len(urls)  # the lost task ran again
+
+
+def test_links_are_followed(serve, crawl, cluster):
+    other = serve(named_by_path)
+    site = serve({"/": page("Home", f'<a href=/a></a><a href="{other.url}"></a>'), "*": page("A")})
+    rows = crawl(site.url, cluster=cluster[0], follow="site,outbound").rows
+    assert sorted((row["depth"], row["title"]) for row in rows) == [(0, "Home"), (1, "/"), (1, "A")]
 
 
 def test_an_interrupt_stops_the_cluster_too(serve, crawl, cluster):

@@ -79,6 +79,13 @@ def test_the_site_is_the_host_after_redirects_with_or_without_www(serve, crawl):
     assert set(whole) == {*in_folder, f"{www}/docs-old", f"{www}/blog"}
 
 
+def test_each_shard_follows_its_own_listed_sites(serve, crawl):
+    sites = [serve({"/": linking("/a"), "*": linking()}) for _ in range(6)]
+    listed = [f"{site.url}/" for site in sites]
+    shards = [crawl(listed, follow="site", shard=f"{n}/2").column("url") for n in (1, 2)]
+    assert sorted(shards[0] + shards[1]) == sorted([*listed, *(f"{url}a" for url in listed)])
+
+
 def test_an_endless_calendar_ends_at_a_bound_and_the_summary_says_so(serve, crawl):
     site = serve(lambda request: linking(f"{request.path}0", f"{request.path}1"))
     full = crawl(site.url, follow="site", max_pages=20, db=DB, changes="new,removed")

@@ -3,13 +3,12 @@
 import time
 from functools import lru_cache
 
-from scrapy.http import Headers, Response
+from scrapy.http import Headers
 
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.visit import Finds, Visit, content_type_of, header_values
 from titlespider.items import FIELDS, Note, Outcome, Row
 from titlespider.lists.passwords import mask_passwords
-from titlespider.middlewares.redirects import came_from_public
 from titlespider.options import Options
 from titlespider.page import Page, Served
 from titlespider.verdicts import is_gone
@@ -28,9 +27,9 @@ def served(url: str, headers: Headers, visit: Visit | None) -> Served:
     )
 
 
-def note_links(row: Row, page: Page, visit: Visit, response: Response) -> None:
+def note_links(row: Row, page: Page, visit: Visit, *, from_public: bool) -> None:
     """Tell the frontier of the page's links, and the store whether a stranger chose them."""
-    row.from_public = visit.public_only or came_from_public(response, visit)
+    row.from_public = from_public
     if visit.way:
         links = page.added.get("links")
         is_whole = links is not None and Note.TRUNCATED not in visit.notes

@@ -69,9 +69,8 @@ class _LogForwarder(logging.Handler):
 def _leave_output_to_main(settings: Settings) -> None:
     off = dict.fromkeys(_EXTENSIONS_OF_THE_MAIN_PROCESS)
     replace(settings, "EXTENSIONS", settings.getdict("EXTENSIONS") | off)
-    replace(
-        settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | {SendItems: -2}
-    )
+    sender = {"titlespider.parallel.worker.SendItems": -2}
+    replace(settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | sender)
     replace(settings, "ITEM_PROCESSOR", NoPipelines)
     replace(settings, "CLOSESPIDER_TIMEOUT_NO_ITEM", 0)
 

@@ -55,7 +55,7 @@ class Workers:
         settings = self._crawler.settings
         sizes = [each[:2] for each in self._frontier.backlog.biggest_hosts(_BIGGEST_HOSTS)]
         if options.follow:  # a guess, which `grow` puts right
-            entries = max(entries * _FOUND_FOR_AN_ENTRY, 1)
+            entries = max(entries, 1) * _FOUND_FOR_AN_ENTRY
             sizes = [(host, size * _FOUND_FOR_AN_ENTRY) for host, size in sizes]
         self._may_grow = not options.workers
         if options.cluster and entries:

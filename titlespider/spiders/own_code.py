@@ -19,14 +19,21 @@ from titlespider.items import FIELD_NAMES, Row
 from titlespider.lists.passwords import mask_passwords
 from titlespider.options import Options
 
-_NOT_THE_USERS = ("titlespider.", "scrapy.", "builtins", "abc")
+_OUR_SPIDER = "titlespider.spiders.titles"
+_LIBRARIES = ("scrapy", "builtins")
 
 
 def own_classes(crawler: Crawler, table: str = "SPIDER_MIDDLEWARES") -> list[type]:
     """The spider's classes and the table's components, as far as they are the user's."""
     paths = [path for path, order in crawler.settings.getdict(table).items() if order is not None]
-    classes = [*crawler.spidercls.__mro__, *map(load_object, paths)]
-    return [each for each in classes if not each.__module__.startswith(_NOT_THE_USERS)]
+    components = [each for each in map(load_object, paths) if _package(each) != "titlespider"]
+    # A subclass may well stand in our own spiders folder.
+    spiders = [each for each in crawler.spidercls.__mro__ if each.__module__ != _OUR_SPIDER]
+    return [each for each in (*spiders, *components) if _package(each) not in _LIBRARIES]
+
+
+def _package(component: type) -> str:
+    return component.__module__.partition(".")[0]
 
 
 def digest_of_own_code(crawler: Crawler) -> str:

@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from titlespider.cli import configure
-from titlespider.crawl import failures, revalidation
+from titlespider.crawl import failures
 from titlespider.crawl.abort import abort
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.frontier import Frontier
@@ -21,9 +21,10 @@ from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
 from titlespider.items import Note, Outcome, Row
 from titlespider.middlewares.encoding import decoded_page
-from titlespider.middlewares.redirects import Redirects
+from titlespider.middlewares.redirects import Redirects, came_from_public
 from titlespider.options import Options, Render
 from titlespider.page import Page, extract_page
+from titlespider.spiders import revalidation
 from titlespider.spiders.run import Run
 
 if TYPE_CHECKING:
@@ -129,7 +130,8 @@ class TitlesSpider(Spider):
     def _row(self, visit: Visit, response: Response, page: Page) -> Row:
         row = self._rows.of_page(visit, page)
         if "links" in self.options.page.add:
-            note_links(row, page, visit, response)
+            from_public = visit.public_only or came_from_public(response, visit)
+            note_links(row, page, visit, from_public=from_public)
         return row
 
     async def _extract(self, visit: Visit, response: Response) -> Page:

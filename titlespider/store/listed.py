@@ -21,12 +21,14 @@ def remember(db: sqlite3.Connection, run: StoredRun, *, is_told: bool) -> None:
         db.execute("DELETE FROM listed WHERE is_removed")
     else:
         db.execute("UPDATE listed SET is_removed = 0 WHERE is_removed")
-    # Where the list had a gap, a failure may be the row of the sitemap that could not be read.
+    # After a gap, a new failure may be the sitemap that could not be read. That was no URL of the
+    # list, so it gets line 0, as a subclass's own request has.
     db.execute(
         """INSERT INTO listed (url, line, shard, outcome, status)
-        SELECT url, line, :shard, iif(:told, outcome, NULL), iif(:told, status, NULL) FROM rows
-        WHERE :whole OR outcome = :ok OR url IN (SELECT url FROM listed) ORDER BY url, line
-        ON CONFLICT (url) DO UPDATE SET line = excluded.line, shard = excluded.shard,
+        SELECT url, iif(:whole OR outcome = :ok, line, 0), :shard,
+            iif(:told, outcome, NULL), iif(:told, status, NULL) FROM rows ORDER BY url
+        ON CONFLICT (url) DO UPDATE SET line = iif(excluded.line, excluded.line, line),
+            shard = excluded.shard,
             outcome = iif(:told, excluded.outcome, outcome),
             status = iif(:told, excluded.status, status)""",
         {"shard": str(run.shard), "told": is_told, "whole": not run.gap, "ok": Outcome.OK},
@@ -48,7 +50,6 @@ class Removed:
         db.create_function("is_ours", 3, is_ours)
         db.execute("CREATE TEMP TABLE present AS SELECT url FROM rows WHERE is_claimed")
         db.executemany("INSERT INTO present VALUES (?)", zip(entries))
-        # Line 0 is a subclass's own request, which was never on the list.
         ours = "FROM listed WHERE line AND outcome IS NOT ? AND is_ours(url, line, shard)"
         no_url = [Outcome.INVALID_URL]
         db.execute(f"CREATE TEMP TABLE removed AS SELECT url {ours} AND url NOT IN present", no_url)

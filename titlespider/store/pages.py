@@ -6,64 +6,25 @@ to a run that is abandoned or retried, and a URL that is listed twice has it in 
 
 import sqlite3
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
 from titlespider.crawl.visit import Finds
 from titlespider.feeds.formats.values import json_text
-from titlespider.items import (
-    FIELD_NAMES,
-    Change,
-    Note,
-    Origin,
-    Outcome,
-    Row,
-    Validators,
-    fields_from,
-)
+from titlespider.items import Change, Note, Origin, Outcome, Row, Validators, fields_from
 from titlespider.options import Options
 from titlespider.store import runs
-from titlespider.store.changes import is_edit, text_diff
+from titlespider.store.comparison import OF_THE_REDIRECTS, Comparison, Known
 from titlespider.store.runs import StoredRun
 from titlespider.verdicts import is_gone
 
-# Without `watch`, these are compared, and so is every field past the default row's.
-_WATCHED = {"title", "text", "final_url", "h1", "description", "canonical", "meta_robots"}
 _OWN_COLUMNS = ("title", "text", "final_url")
-_NOT_OF_THE_PAGE = {
-    "outcome",
-    "detail",
-    "fetched_at",
-    *fields_from(Origin.LIST),
-    *fields_from(Origin.STORE),
-}
-# A 304 restores all but these.
-_OF_THE_WAY = ("redirects", "hops", "redirect_statuses")
-# These can change while the page's bytes do not.
-_OF_THE_RESPONSE = frozenset({"final_url", "meta_robots", *_OF_THE_WAY})
+_OF_THE_FETCH = ("outcome", "detail", "fetched_at")
+_NOT_OF_THE_PAGE = {*_OF_THE_FETCH, *fields_from(Origin.LIST), *fields_from(Origin.STORE)}
 
-
-class _Known(NamedTuple):
-    """What the file has on a URL: its page, and last of all its row in the last finished run."""
-
-    id: int | None
-    digest: bytes | None
-    untold: str | None
-    previous: str | None
-    final_url: str | None
-    etag: str | None
-    last_modified: str | None
-    title: str | None
-    fields: str
-    method: int
-    from_public: bool | None
-    outcome: str | None
-    status: int | None
-
-
-_KEPT = _Known._fields[1:-2]
-_FIND = f"""SELECT {", ".join(_Known._fields)} FROM (SELECT ? AS url) AS wanted
+_KEPT = Known._fields[1:-2]
+_FIND = f"""SELECT {", ".join(Known._fields)} FROM (SELECT ? AS url) AS wanted
     LEFT JOIN pages ON pages.url = wanted.url AND reading = ?
     LEFT JOIN listed ON listed.url = wanted.url"""
 _INSERT = f"INSERT INTO pages (url, reading, {', '.join(_KEPT)}) VALUES (?, ?{', ?' * len(_KEPT)})"
@@ -84,9 +45,7 @@ class Pages:
         self._db = db
         self._reading = run.reading
         self._method = runs.record_method(db, run.method)
-        self._methods = runs.methods(db)
-        self._watch = options.watch
-        self._mode = options.page.text
+        self._comparison = Comparison(options, runs.methods(db))
         self._added = options.added
         self._reads_links = "links" in options.page.add
         # Under the name of an optional field that nobody asked for, a subclass may have its own.
@@ -108,8 +67,8 @@ class Pages:
             return None
         return Finds(known.final_url, links, known.from_public != 0)
 
-    def _find(self, url: str) -> _Known:
-        return _Known(*self._db.execute(_FIND, (url, self._reading)).fetchone())
+    def _find(self, url: str) -> Known:
+        return Known(*self._db.execute(_FIND, (url, self._reading)).fetchone())
 
     def compare(self, row: Row) -> int | None:
         """Say in the row how it has changed. A good fetch is kept, and its page's id returned."""
@@ -122,10 +81,10 @@ class Pages:
         else:
             page, change, previous = self._keep(row, known)
         row["change"] = str(change)
-        _say_what_changed(row, known, previous or {}, self._added)
+        self._comparison.describe(row, known, previous or {})
         return page
 
-    def _note_gone(self, row: Row, known: _Known) -> str:
+    def _note_gone(self, row: Row, known: Known) -> str:
         if known.id and not known.digest:
             return known.untold or Change.UNCHANGED
         self._db.execute(
@@ -135,7 +94,7 @@ class Pages:
         )
         return Change.GONE
 
-    def _keep(self, row: Row, known: _Known) -> tuple[int, str, dict[str, Any]]:
+    def _keep(self, row: Row, known: Known) -> tuple[int, str, dict[str, Any]]:
         """The page's id, its change, and the earlier values of what changed."""
         validators = row.validators
         if known.fields and row["status"] == 304:
@@ -145,7 +104,7 @@ class Pages:
         if Note.TRUNCATED in row["notes"] or row.led_to:
             validators = None
         text = None if row["text"] is None else row["text"].encode()
-        now = _Known(
+        now = Known(
             known.id,
             _digest(row["title"], text),
             known.untold,
@@ -179,58 +138,30 @@ class Pages:
             fields["links"] = row.unasked["links"]
         return fields
 
-    def _write(self, url: str, now: _Known, known: _Known) -> int:
+    def _write(self, url: str, now: Known, known: Known) -> int:
         if not known.id:
             return self._db.execute(_INSERT, (url, self._reading, *now[1:-2])).lastrowid or 0
         if now != known:
             self._db.execute(_UPDATE, (*now[1:-2], known.id))
         return known.id
 
-    def _text(self, known: _Known) -> str | None:
+    def _text(self, known: Known) -> str | None:
         found = self._db.execute("SELECT text FROM texts WHERE page = ?", [known.id])
         text: str | None = found.fetchone()[0]
         return text
 
-    def _restore(self, row: Row, known: _Known) -> None:
+    def _restore(self, row: Row, known: Known) -> None:
         fields = orjson.loads(known.fields)
         if self._reads_links:
             row.offer("links", fields.pop("links", None), self._added)
-        for name in _OF_THE_WAY:
+        for name in OF_THE_REDIRECTS:
             fields.pop(name, None)
         row.update(fields, title=known.title, text=self._text(known))
 
-    def _differing(self, row: Row, now: _Known, known: _Known) -> dict[str, Any]:
-        """The earlier values of the watched fields that differ, of those that both fetches have."""
-        before = {"title": known.title, "final_url": known.final_url, **orjson.loads(known.fields)}
-        after = {"title": now.title, "final_url": now.final_url, **orjson.loads(now.fields)}
-        if now.digest != known.digest and self._is_watched("text"):
-            before["text"], after["text"] = self._text(known), row["text"]
-        differing = {
-            name: before[name]
-            for name in filter(self._is_watched, row)
-            if name in before and name in after and before[name] != after[name]
-        }
-        if now.method == known.method:
-            return differing
-        return {n: was for n, was in differing.items() if self._is_real(n, was, row, now, known)}
-
-    def _is_watched(self, name: str) -> bool:
-        if self._watch:
-            return name in self._watch
-        return name in _WATCHED or name not in FIELD_NAMES
-
-    def _is_real(self, name: str, was: Any, row: Row, now: _Known, known: _Known) -> bool:
-        """Whether a difference is the site's doing, when the method has changed as well."""
-        then, today = self._methods[known.method], self._methods[now.method]
-        if name in _OF_THE_RESPONSE:
-            return True
-        if then.fields.get(name) != today.fields.get(name):  # another selector
-            return False
-        if known.etag and now.etag:
-            return known.etag != now.etag
-        if known.last_modified and now.last_modified:
-            return known.last_modified != now.last_modified
-        return then.release == today.release or is_edit(name, was, row[name], self._mode)
+    def _differing(self, row: Row, now: Known, known: Known) -> dict[str, Any]:
+        is_needed = now.digest != known.digest and self._comparison.is_watched("text")
+        text = self._text(known) if is_needed else row["text"]
+        return self._comparison.differing(row, now, known, text)
 
 
 def _digest(title: str | None, text: bytes | None) -> bytes:
@@ -239,24 +170,8 @@ def _digest(title: str | None, text: bytes | None) -> bytes:
     return digest.digest()[:16]
 
 
-def _newly_cut(row: Row, known: _Known) -> bool:
+def _newly_cut(row: Row, known: Known) -> bool:
     """Half of a page that used to come whole is an outage."""
     if Note.TRUNCATED not in row["notes"] or not (known.digest and known.fields):
         return False
     return Note.TRUNCATED not in orjson.loads(known.fields)["notes"]
-
-
-def _say_what_changed(
-    row: Row, known: _Known, previous: dict[str, Any], asked: tuple[str, ...]
-) -> None:
-    answer = {"outcome": known.outcome, "status": known.status} if known.outcome else {}
-    changed = [name for name, was in answer.items() if was != row[name]]
-    if "text" in previous:
-        row.offer("text_diff", text_diff(previous["text"], row["text"]), asked)
-    if changed or previous or "changed_fields" in asked:
-        row.offer("changed_fields", [*changed, *previous], asked)
-    if answer and (changed or row["outcome"] != Outcome.OK):
-        lost = {"title": known.title} if known.title and row["outcome"] != Outcome.OK else {}
-        previous = answer | lost | previous
-    if previous:
-        row.offer("previous", previous, asked)

@@ -6,12 +6,8 @@ from operator import itemgetter
 
 import orjson
 
-from titlespider.crawl.visit import Way
 from titlespider.feeds.formats.values import json_text
 from titlespider.items import FIELD_NAMES, FIELDS, Note, Outcome, Row
-from titlespider.lists import Entry
-from titlespider.lists.passwords import mask_passwords
-from titlespider.store.runs import StoredRun
 
 _LISTS = ("notes", "redirects")
 _PLAIN = tuple(name for name in FIELDS if name not in (*_LISTS, "text"))
@@ -21,15 +17,17 @@ _INSERT = f"INSERT INTO rows ({', '.join(_WRITTEN)}) VALUES ({', '.join('?' * le
 _SELECTED = ", ".join(
     "coalesce(own_text, text)" if name == "text" else f"rows.{name}" for name in FIELDS
 )
-_SELECT = f"""SELECT {_SELECTED}, columns, added, iif(:links, pages.fields, NULL) FROM rows
-    LEFT JOIN texts USING (page) LEFT JOIN pages ON :links AND pages.id = page
-    WHERE rows.id = :id"""
+_SELECT = f"""SELECT {_SELECTED}, columns, added, pages.previous, iif(:links, fields, NULL)
+    FROM rows LEFT JOIN texts USING (page) LEFT JOIN pages ON pages.id = page WHERE rows.id = :id"""
 
 
 def save(db: sqlite3.Connection, row: Row, page: int | None, added: tuple[str, ...]) -> None:
+    """Unasked links and an earlier text are long, and their page has them already."""
     optional = {name: value for name, value in row.unasked.items() if name != "links"}
     columns = {name: value for name, value in row.items() if name not in FIELD_NAMES}
     optional |= {name: columns.pop(name, None) for name in added}
+    if "text" in (optional.get("previous") or ()):
+        optional["previous"] = optional["previous"] | {"text": None}
     db.execute(
         _INSERT,
         (
@@ -48,11 +46,13 @@ def save(db: sqlite3.Connection, row: Row, page: int | None, added: tuple[str, .
 def load(db: sqlite3.Connection, number: int, added: tuple[str, ...]) -> Row:
     """The row with the `added` fields, whether or not its run had asked for them."""
     wanted = {"id": number, "links": "links" in added}
-    *values, columns, optional, of_page = db.execute(_SELECT, wanted).fetchone()
+    *values, columns, optional, previous, of_page = db.execute(_SELECT, wanted).fetchone()
     row = Row(zip(FIELDS, values, strict=True))
     for name in _LISTS:
         row[name] = orjson.loads(row[name])
     known = orjson.loads(optional)
+    if previous and "text" in (known.get("previous") or ()):
+        known["previous"]["text"] = orjson.loads(previous).get("text")
     if added:
         implied = {"hops": len(row["redirects"]), "depth": 0, "changed_fields": []}
         implied["redirect_statuses"] = None if row["redirects"] else []
@@ -81,11 +81,11 @@ def listed_urls(db: sqlite3.Connection) -> Iterator[str]:
 
 
 def has_url(db: sqlite3.Connection, url: str) -> bool:
-    _index(db)
+    index_by_url(db)
     return db.execute("SELECT 1 FROM rows WHERE url = ?", [url]).fetchone() is not None
 
 
-def _index(db: sqlite3.Connection) -> None:
+def index_by_url(db: sqlite3.Connection) -> None:
     """On first use, which a run from scratch never makes."""
     db.execute("CREATE INDEX IF NOT EXISTS rows_by_url ON rows (url, is_claimed, line)")
 
@@ -101,66 +101,3 @@ def drop_failures(db: sqlite3.Connection) -> None:
         "DELETE FROM rows WHERE outcome NOT IN (?, ?) OR instr(notes, ?)",
         (Outcome.OK, Outcome.NOT_HTML, Note.TRUNCATED),
     )
-
-
-class Earlier:
-    """The rows of a run that is resumed. Each entry claims one by its URL, since the list may have
-    been edited, and the claimed ones wait to be given again."""
-
-    def __init__(self, db: sqlite3.Connection, run: StoredRun) -> None:
-        self._db = db
-        self._old_columns = run.columns
-        _index(db)
-        # Only by fetching a page again does a subclass repeat the requests that it made from it.
-        while db.execute(
-            "DELETE FROM rows WHERE led_to NOT NULL AND EXISTS (SELECT 1 FROM json_each(led_to)"
-            " WHERE NOT EXISTS (SELECT 1 FROM rows WHERE url = value AND line = 0))"
-        ).rowcount:
-            pass
-        db.execute("UPDATE rows SET is_claimed = (line = 0)")
-        db.execute("CREATE TEMP TABLE waiting AS SELECT id FROM rows WHERE line = 0")
-        db.execute("CREATE TEMP TABLE own AS SELECT url FROM rows WHERE line = 0")
-        db.execute("CREATE INDEX temp.own_by_url ON own (url)")
-        self._given = 0
-        self.has_waiting = True
-
-    def claim(self, entry: Entry, way: Way | None) -> bool:
-        """Whether the entry has a row, which then gets its line, columns and depth."""
-        url = mask_passwords(entry.url)
-        query = "SELECT id, columns, added FROM rows WHERE url = ? AND is_claimed = 0"
-        # No password is stored, so a refused one may since have been put right.
-        is_masked = url != entry.url
-        same_line = f"{query} AND line = ?" + " AND outcome = 'ok'" * is_masked
-        found = self._db.execute(same_line, (url, entry.line)).fetchone()
-        if not found and not is_masked:
-            found = self._db.execute(query, [url]).fetchone()
-        if not found:
-            return False
-        number, columns, added = found[0], orjson.loads(found[1]), orjson.loads(found[2])
-        cells = {name: mask_passwords(cell) for name, cell in entry.columns.items()}
-        cells |= {name: value for name, value in columns.items() if name not in self._old_columns}
-        if way or "depth" in added:
-            added |= (way or Way(0)).fields
-        self._db.execute(
-            "UPDATE rows SET is_claimed = 1, line = ?, columns = ?, added = ? WHERE id = ?",
-            (entry.line, json_text(cells), json_text(added), number),
-        )
-        self._db.execute("INSERT INTO waiting VALUES (?)", [number])
-        self.has_waiting = True
-        return True
-
-    def waiting(self) -> Iterator[int]:
-        """The ids of the claimed rows that have not been given."""
-        query = "SELECT id FROM waiting WHERE rowid = ?"
-        while found := self._db.execute(query, [self._given + 1]).fetchone():
-            self._given += 1
-            yield found[0]
-        self.has_waiting = False
-
-    def is_repeat(self, row: Row) -> bool:
-        """Whether the row is of a subclass's own request that has had its row already."""
-        delete = "DELETE FROM own WHERE rowid = (SELECT rowid FROM own WHERE url = ?)"
-        return not row["line"] and self._db.execute(delete, [row["url"]]).rowcount > 0
-
-    def drop_unclaimed(self) -> None:
-        self._db.execute("DELETE FROM rows WHERE NOT is_claimed")

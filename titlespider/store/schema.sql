@@ -51,7 +51,7 @@ CREATE TABLE IF NOT EXISTS texts (
 -- Each URL that had a row before the latest run, until a finished run has given it as removed.
 CREATE TABLE listed (
     url TEXT PRIMARY KEY,
-    line INTEGER NOT NULL,
+    line INTEGER NOT NULL,      -- 0 if it was never on the list, and so cannot be removed
     shard TEXT NOT NULL,
     outcome TEXT,               -- in the last finished run that had it
     status INTEGER,
@@ -85,7 +85,7 @@ CREATE TABLE rows (
     own_text TEXT,              -- only when it is not the page's last good text
     page INTEGER REFERENCES pages,
     columns TEXT NOT NULL,      -- JSON: a table's own columns, and a subclass's fields
-    added TEXT NOT NULL DEFAULT '{}',   -- JSON: the optional and own fields, asked for or not
+    added TEXT NOT NULL DEFAULT '{}',   -- JSON: the optional and own fields, less any earlier text
     led_to TEXT,                -- JSON: the URLs of the requests that a subclass made from it
     is_claimed INTEGER NOT NULL DEFAULT 1   -- 0 in a resumed run, until an entry has its URL
 );

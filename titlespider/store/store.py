@@ -21,6 +21,7 @@ from titlespider.options import Options
 from titlespider.stats import COMPARED_STAT, DB_STAT, FAILURE_STAT, RESUMED_STAT
 from titlespider.store import listed, rows, runs
 from titlespider.store.database import as_user_error, open_to_write
+from titlespider.store.earlier import Earlier
 from titlespider.store.listed import InShard, Removed
 from titlespider.store.pages import Pages, mark_told
 from titlespider.store.runs import Method, StoredRun
@@ -41,7 +42,7 @@ class Store:
         self._opened = ExitStack()
         self._last: StoredRun | None = None
         self._run: StoredRun | None = None
-        self._earlier: rows.Earlier | None = None
+        self._earlier: Earlier | None = None
         self._commit_timer: asyncio.TimerHandle | None = None
         self._broken = False
         # A new file is made only once the list has been found good.
@@ -125,7 +126,7 @@ class Store:
         if self._options.retry_failed:
             rows.drop_failures(self._db)
         if resumes:
-            self._earlier = rows.Earlier(self._db, last)
+            self._earlier = Earlier(self._db, last)
         else:
             rows.clear(self._db)
 
