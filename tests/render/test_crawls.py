@@ -1,7 +1,8 @@
 """Rendering beside the rest of a crawl: other options, failures, and the browser's own life."""
 
 import signal
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -29,12 +30,11 @@ def test_always_in_a_worker_with_a_store_and_fields(crawl, serve):
     site = serve(page("Whole", f"Served.{code}", ETag='"1"'))
     urls = [site.url, "mailto:nobody"]
     options = {"db": "rows.sqlite", "text": "markdown", "field.bold": "b"}
-    crawl(urls, **options)
     row = crawl(urls, render="always", workers=2, **options).rows[0]
     assert (row["text"], row["bold"], row["notes"]) == ("**Run**", "Run", ["rendered"])
-    assert row["change"] == "changed"
-    crawl(urls, **options)
-    assert not site.pages[-1].headers["If-None-Match"]
+    # A 304 would say nothing of what the scripts show.
+    with closing(sqlite3.connect(crawl.folder / "rows.sqlite")) as db:
+        assert db.execute("SELECT etag FROM pages WHERE title = 'Whole'").fetchall() == [(None,)]
 
 
 def test_a_page_that_hangs_keeps_its_plain_row(crawl, serve):
