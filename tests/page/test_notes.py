@@ -7,6 +7,7 @@ import pytest
 from tests.page.served import FOOTER, MENU, STORY, arrive, framed_by_site
 from titlespider.items import TextMode
 from titlespider.page import PageOptions
+from titlespider.page.diagnosis import marks
 from titlespider.page.diagnosis.marks import table
 
 SCRIPT = "<script src=/bundle.js></script>"
@@ -238,3 +239,10 @@ def test_any_mixture_of_these_pages_is_read():
         page = arrive(html, "/a/b", rng.choice(["/", "/login", "/consent?x", "/a/b"]))
         assert len(set(page.notes)) == len(page.notes)
         assert (page.outcome == "blocked") == bool(page.detail)
+
+
+def test_a_text_in_latin_letters_meets_every_phrase_that_it_could_hold():
+    every, latin = (
+        set().union(*marks._phrases_by_key(latin_only=only).values()) for only in (False, True)
+    )
+    assert latin == {each for each in every if marks._is_latin(each[0])} != every

@@ -7,7 +7,7 @@ AUDIT_FIELDS = frozenset({"words", "title_length", "indexable"})
 
 # Word processors count each Chinese or Japanese character as a word.
 _IDEOGRAPHIC = "\u3005\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff\uf900-\ufaff\uff66-\uff9d"
-_IDEOGRAPH = re.compile(f"[{_IDEOGRAPHIC}\U00020000-\U0003ffff]ー*")
+_IDEOGRAPH = f"[{_IDEOGRAPHIC}\U00020000-\U0003ffff]ー*"  # slow to compile, so that waits
 # Thai, Lao, Burmese and Khmer space only phrases, and their words take a dictionary to find.
 _PHRASE = re.compile("[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff]+")
 _CHARACTERS_PER_WORD = 4
@@ -25,7 +25,7 @@ def count_words(text: str, *, markdown: bool = False) -> int:
         text = _LINK_TARGET.sub("", text)
     count = 0
     if not text.isascii():
-        text, count = _IDEOGRAPH.subn(" ", text)
+        text, count = re.subn(_IDEOGRAPH, " ", text)
         phrases = _PHRASE.findall(text)
         count += sum(max(1, round(len(each) / _CHARACTERS_PER_WORD)) for each in phrases)
         text = _PHRASE.sub(" ", text)

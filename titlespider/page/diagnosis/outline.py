@@ -24,7 +24,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4")
 _MAX_NODES = 4000
 _MAX_HEADINGS = 4
 _MAX_LABEL = 200
-_DENSE = re.compile("[\u3040-\u9fff\uac00-\ud7af]+")
+_DENSE = "[\u3040-\u9fff\uac00-\ud7af]+"  # slow to compile, so that waits
 _TITLE_SEPARATOR = re.compile(r"\s[-–—/~]+\s|[|｜•·»«]|::|\s:\s|[_–—]|(?<=[^\0-~])-|-(?=[^\0-~])")
 
 
@@ -121,7 +121,7 @@ class Outline:
 
 def text_size(text: str) -> int:
     """Its characters, of which a Chinese, Japanese or Korean one says as much as three."""
-    return len(text) if text.isascii() else len(text) + 2 * len("".join(_DENSE.findall(text)))
+    return len(text) if text.isascii() else len(text) + 2 * len("".join(re.findall(_DENSE, text)))
 
 
 def is_notice(line: str) -> bool:

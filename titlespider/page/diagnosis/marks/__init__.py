@@ -16,8 +16,10 @@ _SAME_LETTERS = (("ı", "i"), ("ي", "ی"), ("ك", "ک"))
 _WORD = re.compile("[\\w\u0900-\u0963\u0e00-\u0e7f]+")  # with the vowel signs of Hindi and Thai
 _ASCII_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256)).lower()
 # Scripts that put no space between words, or none before a particle.
-_UNSPACED = "\u0590-\u06ff\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af"
-_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_UNSPACED = (
+    "[\u0590-\u06ff\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af]"  # slow to compile, so that waits
+)
+_NOT_LATIN = re.compile("[^\0-\u036f\u1e00-\u206f]")
 _ASCII_RUN = re.compile("[a-z0-9]+")
 
 
@@ -49,7 +51,7 @@ class Wording:
     def __init__(self, text: str) -> None:
         self.text = text
         self._words = words = f" {_plain_words(text)} "
-        index = _phrases_by_key()
+        index = _phrases_by_key(latin_only=_is_latin(words))
         keys = index.keys() & (words.split() if words.isascii() else [*words.split(), *words])
         self._found = [each for key in keys for each in index[key] if each[0] in words]
         self.kinds = {kind for _, kind in self._found}
@@ -79,9 +81,17 @@ def _plain_words(text: str) -> str:
     text = unicodedata.normalize("NFC", text)
     for variant, letter in _SAME_LETTERS:
         text = text.replace(variant, letter)
-    if _UNSPACED_LETTER.search(text):
+    if _unspaced_letter(text):
         text = _ASCII_RUN.sub(r" \g<0> ", text)
     return " ".join(_WORD.findall(text))
+
+
+def _is_latin(text: str) -> bool:
+    return text.isascii() or not _NOT_LATIN.search(text)
+
+
+def _unspaced_letter(text: str) -> re.Match[str] | None:
+    return None if _is_latin(text) else re.search(_UNSPACED, text)
 
 
 @cache
@@ -95,13 +105,17 @@ def _source_marks(kind: str) -> dict[str, list[tuple[list[str], str]]]:
 
 
 @cache
-def _phrases_by_key() -> dict[str, set[tuple[str, str]]]:
-    """Each phrase and its kind, under a word or letter of it, so that few need to be tried."""
+def _phrases_by_key(*, latin_only: bool) -> dict[str, set[tuple[str, str]]]:
+    """Each phrase and its kind, under a word or letter of it, so that few need to be tried.
+
+    Most crawls start with a page in Latin letters, and those phrases are the quickest to prepare.
+    """
     index: dict[str, set[tuple[str, str]]] = {}
     for language in table("phrases").values():
         for kind, patterns in language.items():
-            for phrase in map(_plain_words, _spelled_out(patterns)):
-                if unspaced := _UNSPACED_LETTER.search(phrase):
+            phrases = _spelled_out(patterns)
+            for phrase in map(_plain_words, filter(_is_latin, phrases) if latin_only else phrases):
+                if unspaced := _unspaced_letter(phrase):
                     index.setdefault(unspaced[0], set()).add((phrase, kind))
                 else:
                     index.setdefault(max(phrase.split(), key=len), set()).add((f" {phrase} ", kind))
@@ -110,4 +124,7 @@ def _phrases_by_key() -> dict[str, set[tuple[str, str]]]:
 
 def _spelled_out(patterns: str) -> Iterator[str]:
     for pattern in patterns.split(","):
-        yield from map("".join, product(*(part.split("|") for part in _CHOICE.split(pattern))))
+        if "(" in pattern:
+            yield from map("".join, product(*(part.split("|") for part in _CHOICE.split(pattern))))
+        else:
+            yield pattern
