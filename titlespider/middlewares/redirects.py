@@ -19,6 +19,7 @@ from titlespider.page.sniff import media_type
 
 # A cookie gate leads back to where it began, so the second time at a URL is no loop yet.
 _MAX_RETURNS = 2
+_OF_THE_BODY = (b"Content-Type", b"Content-Length", b"Content-Encoding", b"Content-Language")
 
 
 def came_from_public(response: Response, visit: Visit) -> bool:
@@ -88,12 +89,23 @@ class Redirects(Component):
         visit.public_only |= from_public
         visit.content_type = None
         onward = request.replace(url=visit.url)
+        if _becomes_a_get(request.method, response.status):
+            onward = onward.replace(method="GET", body=b"")
+            for name in _OF_THE_BODY:
+                onward.headers.pop(name, None)
         onward.meta["redirect_urls"] = list(visit.redirects)
         if visit.url in visit.redirects:  # now with a cookie, of which the cache knows nothing
             onward.meta["dont_cache"] = True
         for name in (*SECRETS, *CONDITIONS):  # Identity adds those that the new URL may have
             onward.headers.pop(name, None)
         return onward
+
+
+def _becomes_a_get(method: str, status: int) -> bool:
+    """As in a browser (RFC 9110, section 15.4), so that a form is not sent a second time."""
+    if status in (301, 302):
+        return method == "POST"
+    return status not in (307, 308) and method not in ("GET", "HEAD")
 
 
 def _text_of(location: bytes) -> str:
