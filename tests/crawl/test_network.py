@@ -1,6 +1,7 @@
 """Names, connections, TLS and proxies."""
 
 import socket
+import ssl
 import time
 from base64 import b64encode
 from contextlib import suppress
@@ -8,6 +9,7 @@ from datetime import UTC, datetime
 from select import select
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 from threading import Thread
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -104,6 +106,21 @@ def test_a_dropped_request_is_no_reason_to_leave_https(serve, crawl, authority):
     site = serve(in_turn(None, page("Safe")), address="127.0.0.1", certificate=certificate)
     (row,) = crawl(site.url.removeprefix("https://"), env={"SSL_CERT_FILE": "ca.pem"}).rows
     assert (row["title"], row["notes"]) == ("Safe", [])
+
+
+def test_one_bad_handshake_costs_a_working_site_no_page(serve, crawl, authority):
+    def site(address, bad_handshake):
+        made = serve(named_by_path, address=address, certificate=authority.issue_cert(address))
+        good, wrong = made.tls, ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert("other.test").configure_cert(wrong)
+        context = in_turn(*[good] * (bad_handshake - 1), wrong, good)
+        made.tls = SimpleNamespace(wrap_socket=lambda *a, **k: context(None).wrap_socket(*a, **k))
+        return made
+
+    urls = [*site("127.7.0.1", 2).urls(30), *site("127.7.0.2", 8).urls(30)]
+    urls += [url.removeprefix("https://") for url in site("127.7.0.3", 8).urls(30)]
+    rows = crawl(urls, env={"SSL_CERT_FILE": "ca.pem"}).rows
+    assert [(row["outcome"], row["notes"]) for row in rows] == [("ok", [])] * 90
 
 
 class Proxy(BaseRequestHandler):

@@ -57,7 +57,12 @@ def test_which_timeouts_tell_of_the_site():
 
 @pytest.mark.parametrize(
     ("history", "seconds"),
-    [({"stake": 5}, 0), ({"stake": 200}, 60), ({"stake": 5, "pages": 1}, 30)],
+    [
+        ({"stake": 5}, 0),
+        ({"stake": 5, "robots": True}, 1),
+        ({"stake": 200}, 60),
+        ({"stake": 5, "pages": 1}, 30),
+    ],
 )
 def test_an_unreachable_site_is_waited_for_if_it_has_served_or_is_big(history, seconds):
     patience, now = site(**history), 10

@@ -98,13 +98,17 @@ class SitePatience(Component):
         if isinstance(failure, GivenUp):
             return self._last_look(request, failure) if site.gets_a_last_look else None
         site.patience.at_stake(HostScheduler.of(self.crawler).left_on_host(visit))
+        if site.patience.has_answered:
+            visit.scheme_guessed = False  # the guess was right, so http is no way out
         if failure.outcome is Outcome.TIMEOUT:
             return self._after_timeout(site, request, failure)
         if failure.outcome is Outcome.PRIVATE_ADDRESS or not _is_of_the_site(failure):
             return None
-        if not failure.passing or can_try_plain_http(visit, failure):
+        # After an answer, a bad certificate or an unknown name may be one server's of several.
+        may_pass = failure.passing or (failure.unreached and site.patience.has_answered)
+        if not may_pass or can_try_plain_http(visit, failure):
             site.give_up(failure)
-        elif not has_tries_left(request, self.crawler.settings):
+        elif not (failure.passing and has_tries_left(request, self.crawler.settings)):
             return self._after_the_retries(site, request, failure)
         return None
 

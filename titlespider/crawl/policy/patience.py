@@ -13,6 +13,7 @@ _AT_A_TIME = 4
 _URLS_FOR_ONE_TIMEOUT = 15  # and one more each time that they triple
 # With fewer URLs than this, a site that refuses and has served no page gets only the usual retries.
 _WORTH_WAITING_FOR = 10
+_SHORTEST_WAIT, _LONGEST_WAIT = 1, 5  # seconds between tries at an unreachable site
 
 
 def timeouts_for(stake: int) -> int:
@@ -63,6 +64,7 @@ class Patience:
         return not (served_meanwhile or is_counted or (hung_before and not self._silences))
 
     def bears_silence(self, now: float) -> bool:
+        """Count a timeout of the whole site, and say whether to go on trying."""
         self._silences += 1
         self._silent_at = now
         allowed = timeouts_for(self._stake)
@@ -78,10 +80,12 @@ class Patience:
             self._unreachable_since = now
         waited = now - self._unreachable_since
         allowed = (timeouts_for(self._stake) - (not self._pages)) * timeout
-        return min(max(1, waited / 8), 5) if waited < allowed else None
+        if self.has_answered:
+            allowed = max(allowed, _SHORTEST_WAIT)
+        return min(max(_SHORTEST_WAIT, waited / 8), _LONGEST_WAIT) if waited < allowed else None
 
     def bears_refusal(self, now: float, longest_wait: float) -> bool:
-        """It is always a little over one wait, as limits go by the minute."""
+        """Whether to go on trying. It outlasts one longest wait, as limits go by the minute."""
         if not self._refusals:
             self._refusing_since = now
         self._refusals += 1
