@@ -5,17 +5,31 @@ import os
 import socket
 import time
 
+from scrapy.exceptions import IgnoreRequest
+
+from titlespider.crawl import scheduler
 from titlespider.middlewares import probes, traffic
 
 
-def stub(name):
+def stub(name, table="EXTENSIONS"):
     """The setting that switches one on."""
-    return f"EXTENSIONS={json.dumps({f'{__name__}.{name}': 0})}"
+    return f"{table}={json.dumps({f'{__name__}.{name}': 0})}"
 
 
 class LittleMemory:
     def __init__(self):
         traffic._BYTES_IN_FLIGHT = 3_000_000
+
+
+class FewHostsRemembered:
+    def __init__(self):
+        scheduler.REMEMBERED_HOSTS = 1
+
+
+class OnlyGet:
+    def process_request(self, request):
+        if request.method != "GET":
+            raise IgnoreRequest
 
 
 class NoRoute:

@@ -66,3 +66,18 @@ def test_a_dead_resolver_is_an_outage_though_known_sites_answer(serve, crawl):
     result = crawl(urls, settings=settings, env={"STUB_ADDRESS": site.address})
     assert result.column("outcome") == ["ok"] * 4
     assert DOWN in result.stderr
+
+
+def test_a_page_cut_by_the_size_limit_is_no_sign_of_one(serve, crawl):
+    sites = [serve(page("Long", "word " * 5000)) for _ in range(2)]
+    result = crawl([url for s in sites for url in s.urls(12)], settings=["DOWNLOAD_MAXSIZE=2000"])
+    assert result.column("notes") == [["truncated"]] * 24
+    assert {request.method for site in sites for request in site.seen} == {"GET"}
+
+
+def test_nor_is_a_probe_that_a_users_middleware_drops(serve, crawl):
+    urls = [serve(named_by_path).url for _ in range(2)]
+    urls.append(serve(after(0.3, None)).url)
+    settings = [stub("OnlyGet", "DOWNLOADER_MIDDLEWARES"), "TITLESPIDER_MAX_OUTAGE=1"]
+    result = crawl(urls, settings=[*settings, "RETRY_TIMES=0"])
+    assert result.column("outcome") == ["ok", "ok", "connection_error"]

@@ -1,6 +1,9 @@
 """robots.txt when it is busy, broken, moved or cached. test_responses.py has the plain cases."""
 
-from tests.crawl.sites import in_turn, named_by_path, redirect, reply
+from itertools import pairwise
+
+from tests.crawl.network_stubs import stub
+from tests.crawl.sites import after, in_turn, named_by_path, redirect, reply
 
 RULES = reply("User-agent: *\nDisallow: /1", kind="text/plain")
 
@@ -42,6 +45,35 @@ def test_one_that_has_moved_is_read_once_for_both_sites(serve, crawl):
     old.routes["/2"] = redirect(f"{new.url}/1")
     assert crawl(old.urls(3)).column("outcome") == ["ok", "robots_denied", "robots_denied"]
     assert len(robots_requests(new)) == 1
+
+
+def test_one_that_many_sites_redirect_to_is_fetched_once_and_a_loop_is_none(serve, crawl):
+    def moved_to(url):
+        return serve({"/robots.txt": redirect(url), "*": named_by_path})
+
+    shared = serve({"/rules": after(0.2, RULES)})
+    broken = serve({"/rules": in_turn(reply(status=500), RULES)})
+    first = moved_to("")
+    second = moved_to(f"{first.url}/robots.txt")
+    first.routes["/robots.txt"] = redirect(f"{second.url}/robots.txt")
+    sites = [moved_to(f"{site.url}/rules") for site in [shared] * 12 + [broken]]
+    result = crawl([f"{site.url}/1" for site in (*sites, first, second)])
+    assert result.column("outcome") == ["robots_denied"] * 13 + ["ok"] * 2
+    assert len(shared.seen) == 1
+
+
+def test_one_that_breaks_off_is_fetched_again(serve, crawl):
+    site = serve({"/robots.txt": in_turn(RULES[:-5], RULES), "*": named_by_path})
+    assert crawl(site.urls(2)).column("outcome") == ["ok", "robots_denied"]
+
+
+def test_a_crawl_delay_lasts_as_long_as_the_rules(serve, crawl):
+    rules = reply("User-agent: *\nCrawl-delay: 0.4", kind="text/plain")
+    gentle, between = serve({"/robots.txt": rules, "*": named_by_path}), serve(named_by_path)
+    late = serve(after(1.2, redirect(gentle.url)))
+    urls = [gentle.url, serve(after(0.6, redirect(between.url))).url, *late.urls(3)]
+    crawl(urls, settings=[stub("FewHostsRemembered")])
+    assert min(second.at - first.at for first, second in pairwise(gentle.pages)) > 0.2
 
 
 def test_large_ones_are_obeyed_when_they_no_longer_fit_in_memory(serve, crawl):

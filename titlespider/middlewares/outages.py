@@ -21,14 +21,12 @@ from titlespider.crawl.policy.outage import Outage
 from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
-from titlespider.downloads.transfer import TRUNCATED
-from titlespider.items import Outcome
-from titlespider.middlewares.probes import KnownSite, Probes
+from titlespider.downloads.transfer import TRUNCATED, size_limit
+from titlespider.middlewares.probes import NO_ANSWER, KnownSite, Probes
 from titlespider.middlewares.retry import can_try_plain_http, has_tries_left
 
 logger = logging.getLogger(__name__)
 
-_NO_ANSWER = (Outcome.DNS_ERROR, Outcome.CONNECTION_ERROR, Outcome.TIMEOUT, Outcome.TLS_ERROR)
 _TICK = 0.25
 # With no answer for this long it is time for a probe: soon if something has failed, and later if
 # several hosts are merely being waited for.
@@ -43,12 +41,13 @@ class Outages(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._longest = crawler.settings.getfloat("TITLESPIDER_MAX_OUTAGE")
+        self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._quiet = _QUIET + 2 * crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._outage = Outage[KnownSite](monotonic())
         self._held = Counter[str]()  # by host
-        self._probes = Probes(crawler, self._outage, self._held, self._tell_the_held)
+        self._probes = Probes(crawler, self._outage, self._held, self._wake_held_requests)
         self._failed_at = self._let_one_out_at = 0.0
-        self._news = asyncio.Event()
+        self._may_be_settled = asyncio.Event()
         self._ticked_at = time()
         self._is_announced = False
         self.every(_TICK, self._tick)
@@ -57,7 +56,7 @@ class Outages(Component):
         visit, now, outage = Visit.of(request), monotonic(), self._outage
         if "cached" in response.flags or visit.entry.path is not None or not visit.sent_at:
             return response
-        if TRUNCATED in response.flags:
+        if TRUNCATED in response.flags and not self._is_too_big(request, response):
             return await self._again_if_ours(request) or response
         outage.answered(now, visit.sent_at)
         if visit.host not in outage.known and response.status < 429:  # busy ones get no probes
@@ -65,9 +64,12 @@ class Outages(Component):
             outage.remember(visit.host, site)
         return response
 
+    def _is_too_big(self, request: Request, response: Response) -> bool:
+        return len(response.body) > size_limit(request, self._max_size, response.status)
+
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         visit, failure = Visit.of(request), failures.of_exception(exception)
-        if not visit.is_page or failure.outcome not in _NO_ANSWER or isinstance(failure, GivenUp):
+        if not visit.is_page or failure.outcome not in NO_ANSWER or isinstance(failure, GivenUp):
             return None
         will_retry = failure.passing and has_tries_left(request, self.crawler.settings)
         if failure.bad_certificate or (will_retry and not can_try_plain_http(visit, failure)):
@@ -96,16 +98,16 @@ class Outages(Component):
                     self._probes.send()  # no other answer is on its way
                 with suppress(TimeoutError):
                     async with asyncio.timeout(1):
-                        await self._news.wait()
+                        await self._may_be_settled.wait()
         finally:
             self._held[host] -= 1
             if not self._held[host]:
                 del self._held[host]
 
-    def _tell_the_held(self) -> None:
+    def _wake_held_requests(self) -> None:
         if not self._outage.is_down:
-            self._news.set()
-            self._news.clear()
+            self._may_be_settled.set()
+            self._may_be_settled.clear()
 
     def _note_sleep(self) -> None:
         """Connections do not survive a laptop's sleep, which only the wall clock shows."""
@@ -125,7 +127,7 @@ class Outages(Component):
             # Now and then a new site is tried, in case it is the known ones that have gone away.
             self._let_one_out_at = now
             scheduler.allow_only(1)
-        self._tell_the_held()
+        self._wake_held_requests()
 
     def _is_too_quiet(self, seconds: float) -> bool:
         if self._held and self._outage.is_in_doubt(self._failed_at):

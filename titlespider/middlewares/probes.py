@@ -5,19 +5,22 @@ import errno
 import socket
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from time import monotonic
 from typing import NamedTuple
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from titlespider.crawl import failures
 from titlespider.crawl.policy.outage import Outage
 from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.visit import Kind, Visit
 from titlespider.downloads.addresses import Address
-from titlespider.middlewares.robots import robots_request
+from titlespider.items import Outcome
+from titlespider.middlewares.robots_requests import robots_request
 
+# The outcomes that a fault of our own network can cause.
+NO_ANSWER = (Outcome.DNS_ERROR, Outcome.CONNECTION_ERROR, Outcome.TIMEOUT, Outcome.TLS_ERROR)
 _BETWEEN_PROBES = 1
 _SHORTEST_TIMEOUT, _LONGEST_TIMEOUT = 3, 18
 
@@ -81,9 +84,16 @@ class Probes:
         timeout = min(_SHORTEST_TIMEOUT + 3 * site.seconds, _LONGEST_TIMEOUT)
         request.meta.update(download_timeout=timeout, dont_redirect=True, dont_cache=True)
         sent_at = Visit.of(request).sent_at
-        with HostScheduler.of(self._crawler).extra_request(host), suppress(Exception):
-            await self._crawler.engine.download_async(request)
-        if self._outage.works_since < sent_at and self._outage.probe_failed(host, sent_at):
-            self._next_at = 0
-            self.send()
+        try:
+            with HostScheduler.of(self._crawler).extra_request(host):
+                await self._crawler.engine.download_async(request)
+            was_sent = True
+        except Exception as error:  # a user's middleware, or the address guard, may refuse it
+            was_sent = failures.of_exception(error).outcome in NO_ANSWER
+        if self._outage.works_since < sent_at:  # so it got no answer
+            if not was_sent:
+                self._outage.known.pop(host, None)
+            elif self._outage.probe_failed(host, sent_at):
+                self._next_at = 0
+                self.send()
         self._on_result()
