@@ -43,6 +43,21 @@ def test_a_workbook_comes_back_with_its_headings_and_types(tmp_path):
     assert found[0][7:] == ["title (crawl)", "outcome", "status (crawl)"]
 
 
+@pytest.mark.parametrize("heading", ["url", "Old URL"])
+def test_a_workbook_that_came_back_is_checked_again_without_its_old_results(tmp_path, heading):
+    (tmp_path / "in.csv").write_text(f"ID,{heading},title,Status\n007,{A},Mine,todo\n")
+    path = tmp_path / "in.csv"
+    sheets = []
+    for name in ("first", "second"):
+        listed = open_list(str(path), None)
+        items = [row(2, url=e.url, title=name, final_url=B, **e.columns) for e in listed.entries]
+        asked = Options(urls=str(path))
+        path = export(tmp_path / f"{name}.xlsx", items, columns=listed.columns, asked=asked)
+        sheets.append(list(openpyxl.load_workbook(path).active.values))
+    assert sheets[1][0] == sheets[0][0]
+    assert sheets[1][1][:5] == ("007", A, "Mine", "todo", "second")
+
+
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -15,6 +15,7 @@ from titlespider.lists.cells import (
     is_url_word,
     names_urls,
 )
+from titlespider.lists.earlier import earlier_results
 
 _TOP_ROWS = 50  # where a header can be
 _SAMPLE_ROWS = 500
@@ -81,6 +82,8 @@ def _named_columns(header: TableRow | None) -> set[int]:
 
 def _likely_columns(rows: Sequence[TableRow], header: TableRow | None) -> list[int]:
     weights = _weights(rows, header)
+    if header and (results := earlier_results(header.cells)):
+        weights = {c: w for c, w in weights.items() if header.text(c) not in results} or weights
     if not weights:
         return []
     if header and (exact := [c for c in weights if header.text(c).lower() in ("url", "urls")]):

@@ -10,11 +10,12 @@ from titlespider.errors import UserError
 from titlespider.items import DECLARED
 from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, is_url_word
+from titlespider.lists.earlier import earlier_results
 from titlespider.lists.entries import UrlList
 from titlespider.lists.formats import AROUND_JSON
 from titlespider.lists.links import Line, Span, read_document
 from titlespider.lists.source import Source
-from titlespider.lists.table import earlier_results, read_table
+from titlespider.lists.table import read_table
 
 # Each call starts again, and gives every record with its line.
 Records = Callable[[], Iterator[tuple[int, Any]]]
@@ -55,7 +56,7 @@ def read_parquet(source: Source, column: str | None) -> UrlList:
             file = pq.ParquetFile(pa.BufferReader(source.data))
             limits.check_count(source.name, file.metadata.num_rows, limits.MAX_LINES, "rows")
             names = file.schema_arrow.names
-            unread = earlier_results(names) - {"url"} if column is None else set()
+            unread = earlier_results(names) if column is None else set()
             wanted = [name for name in names if name not in unread]
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             # A value is stored once however often it repeats, so a batch could be of any size.

@@ -1,21 +1,18 @@
 """Rows -> entries, for every format that has rows."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from titlespider.errors import UserError
-from titlespider.items import DECLARED, FIELDS, Origin
+from titlespider.items import FIELDS
 from titlespider.lists import limits
 from titlespider.lists.cells import LABEL, Rows, TableRow, is_meant_as_url, names_urls, trim
+from titlespider.lists.earlier import earlier_results
 from titlespider.lists.entries import Entry, NoList, UrlList
 from titlespider.lists.layout import Layout, find_layout, sample_rows
 
 _COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)|```")  # not "#12" or "#N/A"; a Markdown fence too
-# A page's optional fields stay, as they cannot be told from a user's own "author" or "price".
-_RESULTS = frozenset(FIELDS) | {
-    n for n, field in DECLARED.items() if field.origin is not Origin.PAGE
-}
 
 
 def read_table(name: str, rows: Rows, column: str | None, separator: str | None = None) -> UrlList:
@@ -36,12 +33,6 @@ def read_table(name: str, rows: Rows, column: str | None, separator: str | None 
         return Entry(row.line, row.url(layout.url_column), cells)
 
     return UrlList((*names.values(), *[LABEL] * labelled), map(entry, _body(rows, layout)))
-
-
-def earlier_results(headings: Collection[str]) -> frozenset[str]:
-    """If a table is our own output, the columns that the new run replaces."""
-    is_output = "url" in headings and "outcome" in headings and len(_RESULTS & {*headings}) > 4
-    return _RESULTS if is_output else frozenset()
 
 
 def no_urls(name: str, rows: Iterable[TableRow]) -> NoList:

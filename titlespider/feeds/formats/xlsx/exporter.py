@@ -10,6 +10,7 @@ from titlespider.feeds.formats.table import SpooledExporter
 from titlespider.feeds.formats.values import as_text, fit_cell, well_formed
 from titlespider.feeds.formats.xlsx.cells import CODE, MAX_DIGITS, typed
 from titlespider.feeds.rowfile import RowFile
+from titlespider.lists.earlier import CRAWL_MARK
 from titlespider.stats import Totals
 from titlespider.verdicts import Verdict, verdict_of
 
@@ -102,8 +103,8 @@ class XlsxExporter(SpooledExporter):
             count = 1
             while heading.casefold() in taken:
                 count += 1
-                mark = "crawl" if count == 2 and field not in theirs else count
-                heading = f"{wanted} ({mark})"
+                is_ours = count == 2 and field not in theirs
+                heading = wanted + (CRAWL_MARK if is_ours else f" ({count})")
             taken.add(heading.casefold())
             unique[field] = heading
         return {field: unique[field] for field in headings}

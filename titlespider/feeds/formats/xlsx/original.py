@@ -17,6 +17,7 @@ from titlespider.feeds.formats.xlsx.cells import typed
 from titlespider.lists.argument import existing_path
 from titlespider.lists.cells import is_meant_as_url, names_urls, trim
 from titlespider.lists.delimited import find_dialect
+from titlespider.lists.earlier import earlier_results
 from titlespider.lists.formats import Format, format_of
 from titlespider.lists.source import Source, read_source
 from titlespider.options import Options
@@ -91,7 +92,10 @@ def _find_columns(header: list[str], columns: tuple[str, ...]) -> list[tuple[int
     """Each field's index, in order, if these are the headings that the columns are named after."""
     places: dict[int, str] = {}
     others = []
+    results = earlier_results(header)
     for index, heading in enumerate(header):
+        if heading in results:
+            continue
         name = columns[len(places)] if len(places) < len(columns) else ""
         if re.fullmatch(rf"(list_)?{re.escape(heading or f'column_{index + 1}')}(_\d+)?", name):
             places[index] = name
