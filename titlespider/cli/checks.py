@@ -152,7 +152,10 @@ def _check_loads(name: str, path: Any) -> None:
     try:
         load_object(path)
     except (ImportError, NameError, TypeError, ValueError) as error:
-        raise UserError(f"Cannot load {path}, of {name}: {str(error).rstrip('.')}.") from None
+        cause = str(error).rstrip(".")
+        if isinstance(error, ModuleNotFoundError) and error.name == str(path).partition(".")[0]:
+            cause += "; install it, or name its folder in PYTHONPATH"
+        raise UserError(f"Cannot load {path}, of {name}: {cause}.") from None
 
 
 def _check_switches(settings: BaseSettings) -> None:

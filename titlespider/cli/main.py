@@ -2,12 +2,14 @@
 
 import os
 import pkgutil
+import re
 import sys
 import zipfile
 from itertools import islice
 from pathlib import Path
 
 from titlespider import __version__
+from titlespider.tuning import tune_process
 
 USAGE = """\
 usage: titlespider LIST... [options]   text, table, document, sitemap, folder, or - for stdin
@@ -54,6 +56,7 @@ def expand(args: list[str], commands: set[str]) -> list[str]:
     words = iter(args)
     for word in words:
         if word == "-" or not word.startswith("-"):
+            _refuse_bare_argument(word)
             sources.append(word)
             continue
         options.append(word)
@@ -64,6 +67,13 @@ def expand(args: list[str], commands: set[str]) -> list[str]:
         _check_several(sources, has_output=any(o.startswith(_OUTPUT_OPTIONS) for o in options))
     urls = ["-a", "urls=" + "\n".join(sources)] if sources else []
     return ["crawl", "titles", *urls, *options]
+
+
+def _refuse_bare_argument(word: str) -> None:
+    """No URL has an "=" in its host."""
+    if (named := re.match(r"([\w.-]+)=", word)) and not os.path.exists(word):  # noqa: PTH110
+        option = "-s" if named[1].isupper() else "-a"
+        sys.exit(f"{named[0]} needs {option} in front of it, as in {option} {named[0]}VALUE.")
 
 
 def _check_several(sources: list[str], *, has_output: bool) -> None:
@@ -105,6 +115,7 @@ def main() -> None:
 
 
 def _run(args: list[str]) -> None:
+    tune_process()  # or a tenth of the imports' time goes into seeking garbage
     from scrapy import cmdline, commands
 
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "titlespider.settings")

@@ -4,6 +4,7 @@ import argparse
 import logging
 import signal
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
@@ -25,6 +26,11 @@ from titlespider.tuning import tune_process
 
 logger = logging.getLogger(__name__)
 
+# The arguments that can hold several values, and what stands between those.
+_SEPARATORS = {"urls": "\n", "exclude": "|"} | dict.fromkeys(
+    ("add", "fields", "keep", "changes", "watch", "follow", "select", "drop"), ","
+)
+
 
 class Command(crawl.Command):
     default_settings: ClassVar[dict[str, Any]] = {FROM_COMMAND: True}
@@ -33,9 +39,7 @@ class Command(crawl.Command):
         assert self.settings
         given = dict(each.partition("=")[::2] for each in opts.set)
         self._log_file = opts.logfile or given.get("LOG_FILE")
-        lists = [each.removeprefix("urls=") for each in opts.spargs if each.startswith("urls=")]
-        if len(lists) > 1:
-            opts.spargs.append("urls=" + "\n".join(lists))  # the last one counts
+        opts.spargs += added_up(opts.spargs)  # Scrapy takes the last of each name
         if sum(each.startswith("urls_from=") for each in opts.spargs) > 1:
             self._stop_early("Give one urls_from= at a time.")
         try:
@@ -54,6 +58,11 @@ class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         assert isinstance(process, AsyncCrawlerProcess)
+        if unknown := [word for word in args if word.startswith("-")]:
+            self._stop(
+                f"There is no option {unknown[0].partition('=')[0]}; arguments are given as "
+                "-a NAME=VALUE, and titlespider --help lists them."
+            )
         if len(args) != 1 or args[0] not in process.spider_loader.list():
             self._stop(f"Cannot crawl {' '.join(args)!r}; try: crawl titles -a urls=FILE")
         crawler = process.create_crawler(args[0])
@@ -82,6 +91,15 @@ class Command(crawl.Command):
         if self._log_file:  # all that the user of a scheduled job will see
             logger.error("%s", printable(sentence))
         sys.exit(printable(sentence))
+
+
+def added_up(arguments: list[str]) -> Iterator[str]:
+    """One NAME=VALUE for each argument that was repeated to give it several values."""
+    for name, separator in _SEPARATORS.items():
+        values = [each.partition("=")[2] for each in arguments if each.startswith(f"{name}=")]
+        if len(values) > 1:
+            # An empty value is kept to be refused: as part of `exclude` it would match every URL.
+            yield f"{name}={separator.join(values) if all(map(str.strip, values)) else ''}"
 
 
 def _start_log(settings: Settings) -> None:
