@@ -16,6 +16,7 @@ import pytest
 import xlsxwriter
 from scrapy.settings import Settings
 
+import titlespider
 from tests.crawl.command import read_rows, wait_until
 from tests.crawl.sites import after, endless, named_by_path, page, reply, silence
 from tests.feeds.readers import read
@@ -98,6 +99,10 @@ def test_bad_input_stops_in_one_sentence_and_overwrites_nothing(crawl, options, 
         ("a.txt earlier.xlsx", "named with -O"),
         ("a.txt https://a.test", "not a mix"),
         ("a.txt -", "not a mix"),
+        ("a.txt follow=site", "follow= needs -a"),
+        ("urls_from=https://a.test/?a=b", "urls_from= needs -a"),
+        ("a.txt DOWNLOAD_DELAY=1", "needs -s"),
+        ("a.test/?a=b b.test?c=d", None),
         ("a.txt b.csv", None),
         ("a.txt earlier.csv -O new.csv", None),
         ("a.test b.test/index.html", None),
@@ -124,6 +129,39 @@ def test_several_lists_in_one_run(serve, crawl):
     assert (result.column("title"), result.column("id")) == (["/a", "/b"], ["", "7"])
     assert "also the list" in crawl.refusal("a.txt\nb b.csv", output=("-O", "b b.csv"))
     assert (crawl.folder / "b b.csv").read_text() == table
+
+
+def test_rows_of_several_lists_stay_file_by_file(serve, crawl):
+    site = serve(named_by_path)
+    for name in "za":
+        (crawl.folder / f"{name}.txt").write_text(f"{site.url}/{name}1\n{site.url}/{name}2")
+    files = [crawl.folder / "z.txt", crawl.folder / "a.txt"]
+    expected = [(f"{name}.txt", f"/{name}{line}") for name in "za" for line in (1, 2)]
+    outputs = ("-O", "out.csv", "-O", "out.xlsx")
+    crawl("\n".join(map(str, files)), *outputs, fields="list_file,title")
+    for rows in (
+        read(crawl.folder / "out.csv"),
+        read(crawl.folder / "out.xlsx"),
+        titlespider.crawl(files),
+    ):
+        assert [(row["list_file"], row["title"]) for row in rows] == expected
+
+
+def test_a_repeated_argument_adds_up(serve, crawl):
+    links = "".join(f'<a href="/{name}"></a>' for name in "abc")
+    body = f"<title>Home</title><p>One<p id=x>Two<p id=y>Three{links}"
+    site = serve({"/": reply(body), "*": named_by_path})
+    repeated = ["add=words", "add=hops", "drop=#x", "drop=#y", "exclude=/a$", "exclude=/b$"]
+    rows = crawl([site.url], *(f"-a{each}" for each in repeated), follow="site").rows
+    found = [(row["title"], row["hops"]) for row in rows]
+    assert found == [("Home", 0), ("/c", 0)] and (rows[0]["text"], rows[0]["words"]) == ("One", 1)
+    assert "exclude= is empty" in crawl.refusal([site.url], "-aexclude=", exclude="a")
+    assert "no option --follow; arguments" in crawl.refusal([site.url], "--follow=site")
+
+
+def test_a_component_that_is_not_found_names_the_fix(crawl):
+    setting = 'ITEM_PIPELINES={"mine.AddLength": 300}'
+    assert "name its folder in PYTHONPATH" in crawl.refusal(["x"], settings=[setting])
 
 
 def test_help_has_every_argument_and_outcome_on_a_screen():

@@ -30,7 +30,7 @@ def write_report(path, rows, columns=(), **stats):
     stats = stats_for(rows, **stats)
     with path.open("wb") as file:
         collector = SimpleNamespace(get_stats=lambda: stats)
-        exporter = ReportExporter(file, stats=collector, columns=columns)
+        exporter = ReportExporter(file, stats=collector, spider=SimpleNamespace(columns=columns))
         exporter.start_exporting()
         for item in rows:
             exporter.export_item(item)

@@ -27,6 +27,17 @@ def test_a_stopped_crawl_and_its_export_are_unfinished(serve, crawl, visit):
         assert texts(tab, "#notices li") == ["The crawl did not finish, with 2 links not checked."]
 
 
+def test_several_lists_are_named_and_stay_apart(serve, crawl, visit):
+    site = serve(named_by_path)
+    for name in "za":
+        (crawl.folder / f"{name}.txt").write_text(f"{site.url}/{name}1\n{site.url}/{name}2")
+    crawl(f"{crawl.folder}/z.txt\n{crawl.folder}/a.txt", *REPORT)
+    tab = visit(crawl.folder / "report.html")
+    assert texts(tab, "td.title") == ["/z1", "/z2", "/a1", "/a2"]
+    assert texts(tab, "#subline")[0].startswith("z.txt, a.txt")
+    assert str(crawl.folder) not in (crawl.folder / "report.html").read_text()
+
+
 @posix_only
 def test_a_failed_write_is_unfinished(tmp_path, visit):
     path = tmp_path / "report.html"

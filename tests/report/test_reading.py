@@ -156,12 +156,12 @@ def test_found_own_and_removed_rows(visit, tmp_path):
     tab = visit(write_report(tmp_path / "report.html", rows, **stats))
     assert texts(tab, "h1, #notices li") == [
         "1 of 2 links work",
-        "The list has 1 link, and following them led to 1 more.",
+        "The list has 1 link, and following links led to 1 more.",
         "A bound was hit.",
     ]
     assert texts(tab, "td.line") == ["1", "1", "9", "–"]
     assert texts(tab, "td.url")[1] == "https://example.org/lost\nLinked from https://example.org/b"
-    assert texts(tab, "td.verdict")[2] == "Not in the list"
+    assert texts(tab, "td.verdict")[2] == "No longer linked"
     assert chips(tab).items() >= {"Found by a link": 1, "Removed": 1, "Duplicate": 0}.items()
 
 

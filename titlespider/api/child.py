@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from enum import Enum
+from functools import cached_property
 from threading import Thread
 from typing import IO, Any
 
@@ -25,6 +26,7 @@ from titlespider.cli.logs import printable
 from titlespider.crawl.abort import abort
 from titlespider.errors import INTERRUPTED, UserError
 from titlespider.extensions.summary import FROM_COMMAND
+from titlespider.lists.several import ListOrder
 from titlespider.options import Options
 from titlespider.spiders.titles import TitlesSpider
 from titlespider.stats import FAILURE_STAT
@@ -75,11 +77,17 @@ class _RowSender:
         except Exception as error:
             abort(self._crawler, f"A row could not be handed to the caller ({error!r:.200}).")
 
+    @cached_property
+    def _order(self) -> ListOrder:
+        """Not before the first row, as the list's columns are known only once it is read."""
+        columns = getattr(self._crawler.spider, "columns", ())
+        return ListOrder(Options.of(self._crawler).urls, columns)
+
     def _found(self, item: Any) -> Found:
         whole = item if isinstance(item, dict) else ItemAdapter(item).asdict()
         values = ((name, whole.get(name)) for name in Options.of(self._crawler).fields or whole)
         row = {name: value.value if isinstance(value, Enum) else value for name, value in values}
-        return Found((whole.get("line") or 0, whole.get("depth") or 0), row)
+        return Found(self._order.place(whole), row)
 
 
 class _FirstError(logging.Handler):

@@ -9,7 +9,7 @@ class Call(NamedTuple):
 
 
 class Found(NamedTuple):
-    place: tuple[int, int]  # line and depth, which `fields=` may leave out of the row
+    place: tuple[int, ...]  # in the list, by fields that `fields=` may leave out of the row
     row: dict[str, Any]
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from itertools import chain
 from pathlib import Path
+from urllib.parse import quote
 
 from titlespider.lists.cells import is_meant_as_url, trim, unwrap
 from titlespider.lists.suffixes import public_suffixes
@@ -12,6 +13,8 @@ from titlespider.lists.urls import InvalidUrl, is_bare_address, parse_url
 _COMMON_OR_PRIVATE = re.compile(r"com|org|net|localhost|test|example|invalid|local|internal|lan")
 # Top-level domains that are more often met as file extensions.
 _ALSO_EXTENSIONS = ("md", "zip", "py", "sh", "mov", "data", "new", "download", "link", "in")
+# How Python holds the bytes of an argument or a file's name that are not text (PEP 383).
+_STRAY_BYTES = re.compile(r"[\ud800-\udfff]+")
 
 
 def existing_path(argument: str) -> Path | None:
@@ -46,6 +49,11 @@ def typed_urls(argument: str) -> list[str]:
     if any(is_meant_as_url(word) and not is_bare_address(word) for word in words if ":" in word):
         return words
     return words if all(map(_is_host, words)) else []
+
+
+def escape_stray_bytes(text: str) -> str:
+    """As %E9, which any feed can hold, and which keeps different names apart."""
+    return _STRAY_BYTES.sub(lambda stray: quote(os.fsencode(stray[0])), text)
 
 
 def _is_host(word: str) -> bool:

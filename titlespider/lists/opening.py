@@ -2,31 +2,27 @@
 
 import io
 import os
-import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
-from urllib.parse import quote
 
 from w3lib.encoding import to_unicode
 
 from titlespider.errors import UserError
-from titlespider.lists.argument import existing_path, file_names, typed_urls
+from titlespider.lists.argument import escape_stray_bytes, existing_path, file_names, typed_urls
 from titlespider.lists.entries import Entry, Fetch, UrlList
 from titlespider.lists.folder import saved_pages
 from titlespider.lists.limits import check_size
 from titlespider.lists.passwords import mask_passwords
 from titlespider.lists.reading import Options, read_list
+from titlespider.lists.several import FILE_COLUMN, short_names
 from titlespider.lists.source import read_source
 from titlespider.lists.urls import InvalidUrl, parse_url
 
-_FILE_COLUMN = "list_file"
 _MAX_SHOWN_CHARS = 200
-# How Python holds the bytes of an argument or a file's name that are not text (PEP 383).
-_STRAY_BYTES = re.compile(r"[\ud800-\udfff]+")
 
 
 def open_list(
@@ -57,7 +53,7 @@ def open_list(
             options = replace(options, several_files=len(files) > 1)
             lists = [_open_path(file, options, skip) for file in files]
             return _joined(files, lists) if options.several_files else lists[0]
-        if typed := typed_urls(_escape_stray_bytes(urls)):
+        if typed := typed_urls(escape_stray_bytes(urls)):
             options.refuse_unused(name)
             return UrlList((), map(Entry, count(1), typed))
         missing = next(file for file in files if not existing_path(file))
@@ -105,7 +101,7 @@ def _open_path(file: str, options: Options, skip: Collection[str | Path]) -> Url
         options.refuse_unused(name)
         pages = saved_pages(path, {Path(each).resolve() for each in skip})
         entries = (
-            Entry(line, _escape_stray_bytes(str(page)), path=str(page.absolute()))
+            Entry(line, escape_stray_bytes(str(page)), path=str(page.absolute()))
             for line, page in enumerate(pages, 1)
         )
         return _checked(name, UrlList((), entries))
@@ -117,11 +113,11 @@ def _open_path(file: str, options: Options, skip: Collection[str | Path]) -> Url
 def _joined(files: list[str], lists: list[UrlList]) -> UrlList:
     """One list with the columns of all, and one that says which file an entry is from."""
     blank = {name: "" for listed in lists for name in listed.columns}
-    numbered = (f"{_FILE_COLUMN}_{number}" for number in count(2))
-    file_column = next(name for name in chain([_FILE_COLUMN], numbered) if name not in blank)
+    numbered = (f"{FILE_COLUMN}_{number}" for number in count(2))
+    file_column = next(name for name in chain([FILE_COLUMN], numbered) if name not in blank)
 
     def entries() -> Iterator[Entry]:
-        for file, listed in zip(map(_escape_stray_bytes, files), lists, strict=True):
+        for file, listed in zip(short_names(files), lists, strict=True):
             for entry in listed.entries:
                 yield replace(entry, columns={file_column: file} | blank | entry.columns)
             joined.remarks += listed.remarks
@@ -167,12 +163,7 @@ def _user_errors(name: str) -> Iterator[None]:
         ) from None
 
 
-def _escape_stray_bytes(text: str) -> str:
-    """As %E9, which any feed can hold, and which keeps different names apart."""
-    return _STRAY_BYTES.sub(lambda stray: quote(os.fsencode(stray[0])), text)
-
-
 def _shorten(argument: str) -> str:
     # Masked first, because the cut could fall before the "@".
-    shown = mask_passwords(_escape_stray_bytes(argument)).replace("\n", " ")
+    shown = mask_passwords(escape_stray_bytes(argument)).replace("\n", " ")
     return shown if len(shown) <= _MAX_SHOWN_CHARS else f"{shown[:_MAX_SHOWN_CHARS]}…"

@@ -20,6 +20,7 @@ from titlespider.feeds.formats.values import json_text
 from titlespider.feeds.rowfile import RowFile
 from titlespider.internals.feeds import file_beneath
 from titlespider.items import DECLARED
+from titlespider.lists.several import ListOrder
 from titlespider.options import Options
 
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
@@ -114,6 +115,9 @@ class RowExporter(BaseItemExporter):
     @property
     def appending(self) -> bool:
         return bool(self.target and self.target.start)
+
+    def list_order(self) -> ListOrder:
+        return ListOrder(self.options.urls, self.columns)
 
     def as_dict(self, item: Any) -> dict[str, Any]:
         """All fields of any kind of item, with its fields' own serializers applied."""

@@ -83,9 +83,9 @@ class CsvExporter(TableExporter):
         self._rows: _LiveRows | Spool
         if self.direct and self.direct.lock:
             self.file.write(self._header())
-            self._rows = _LiveRows(self.direct)
+            self._rows = _LiveRows(self.direct, RowIndex(self.list_order()))
         else:
-            self._rows = Spool(self.settings["FEED_TEMPDIR"])
+            self._rows = Spool(self.list_order(), self.settings["FEED_TEMPDIR"])
 
     def add_column(self, field: str) -> None:
         if self.appending and self.has_header and self.target:
@@ -188,12 +188,12 @@ class TsvExporter(CsvExporter):
 class _LiveRows:
     """Rows that go to a local file as they come, so that a kill loses none, and are sorted last."""
 
-    def __init__(self, file: RowFile) -> None:
+    def __init__(self, file: RowFile, index: RowIndex) -> None:
         assert file.path
         self._file = file
         self._path = file.path
         self._kept = file.tell() if file.start else 0  # the bytes of earlier runs
-        self.index = RowIndex()
+        self.index = index
 
     @property
     def size(self) -> int:

@@ -1,37 +1,33 @@
 """Rows back in list order, in flat memory."""
 
 import sqlite3
-import sys
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-
-def _place(row: dict[str, Any]) -> tuple[int, int]:
-    """Found pages share the line of the listed page and follow it. Rows without one come last."""
-    line, depth = row.get("line"), row.get("depth")
-    return line if isinstance(line, int) else sys.maxsize, depth if isinstance(depth, int) else 0
+from titlespider.lists.several import ListOrder
 
 
 class RowIndex:
     """Where each row lies in a file that was written in completion order."""
 
-    def __init__(self) -> None:
+    def __init__(self, order: ListOrder) -> None:
+        self._order = order
         # An empty name gives a database that spills to a temporary file and is deleted on closing.
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE row (line, depth, start, size)")
-        self._last = (0, 0)
+        self._db.execute("CREATE TABLE row (file, line, depth, start, size)")
+        self._last = (0, 0, 0)
         self.in_order = True
 
     def add(self, row: dict[str, Any], start: int, size: int) -> None:
-        place = _place(row)
-        self._db.execute("INSERT INTO row VALUES (?, ?, ?, ?)", (*place, start, size))
+        place = self._order.place(row)
+        self._db.execute("INSERT INTO row VALUES (?, ?, ?, ?, ?)", (*place, start, size))
         self.in_order &= place >= self._last
         self._last = place
 
     def read(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         """Each row's offset in the file, and its bytes."""
-        query = "SELECT start, size FROM row ORDER BY line, depth, start"
+        query = "SELECT start, size FROM row ORDER BY file, line, depth, start"
         for start, size in self._db.execute(query):
             file.seek(start)
             yield start, file.read(size)
@@ -43,9 +39,9 @@ class RowIndex:
 class Spool:
     """Holds encoded rows in a temporary file until all have come."""
 
-    def __init__(self, folder: str | None) -> None:
+    def __init__(self, order: ListOrder, folder: str | None) -> None:
         self._file = TemporaryFile(dir=folder)  # noqa: SIM115
-        self._index = RowIndex()
+        self._index = RowIndex(order)
         self.size = 0
 
     def add(self, row: dict[str, Any], data: bytes) -> None:

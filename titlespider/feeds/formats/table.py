@@ -61,7 +61,7 @@ class SpooledExporter(TableExporter):
         return True  # A part of such a file is of no use.
 
     def begin_table(self) -> None:
-        self._spool = Spool(self.settings["FEED_TEMPDIR"])
+        self._spool = Spool(self.list_order(), self.settings["FEED_TEMPDIR"])
 
     def add_row(self, row: dict[str, Any]) -> None:
         self._spool.add(row, pickle.dumps(self.prepare(row)))

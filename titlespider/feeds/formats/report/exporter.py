@@ -32,10 +32,11 @@ class ReportExporter(RowExporter):
         return exporter
 
     def start_exporting(self) -> None:
-        self._records = Records(self.names, self.columns)
+        order = self.list_order()
+        self._records = Records(self.names, self.columns, order)
         page, self._ending = _page().split("{{data}}\n")
         crawl = {
-            "source": _source(self._options),
+            "source": ", ".join(order.files) or _source(self._options),
             "written": datetime.now(UTC),
             "selected": bool(self._options.keep or self._options.changes),
             "labels": self.names,

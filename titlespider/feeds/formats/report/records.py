@@ -5,6 +5,7 @@ from typing import Any
 
 from titlespider.feeds.formats.values import as_text
 from titlespider.items import Change, Outcome, TitleSource
+from titlespider.lists.several import ListOrder
 from titlespider.page.audit import is_indexable
 from titlespider.verdicts import is_newly_broken, known_value, verdict_of
 
@@ -28,10 +29,12 @@ _FACTS = {
     "text_diff": str,
 }
 _EXACT_IN_JAVASCRIPT = 2**53
+_LAST_FILE = 2**20  # the script makes one number of a file's rank and a line
 
 
 class Records:
-    def __init__(self, chosen: Collection[str], columns: Collection[str]) -> None:
+    def __init__(self, chosen: Collection[str], columns: Collection[str], order: ListOrder) -> None:
+        self._order = order
         self._chosen = ESSENTIAL.union(chosen) if chosen else None
         self._columns = frozenset(columns)
         self._hidden = {"text", *_FACTS.keys() - self._columns}
@@ -44,6 +47,8 @@ class Records:
 
     def of(self, row: Mapping[str, Any]) -> dict[str, Any]:
         record: dict[str, Any] = {"fields": self._fields(row)}
+        if rank := self._order.place(row)[0]:
+            record["file"] = min(rank, _LAST_FILE)
         unasked = getattr(row, "unasked", {})
         for name, kind in self._facts.items():
             value = unasked.get(name) if name in self._columns else known_value(row, name, kind)

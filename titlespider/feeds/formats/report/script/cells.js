@@ -9,7 +9,7 @@ const COLUMNS = [
   {
     key: "line",
     heading: "Line",
-    value: row => row.fields.line || undefined,
+    value: placeInList,
     cell: row => element("button", { ariaExpanded: "false", title: "Show every field" }, row.fields.line || "–"),
   },
   {
@@ -51,7 +51,7 @@ function furtherColumn(field) {
 }
 
 function resultWords(row) {
-  if (!row.verdict) return row.fields.change === "removed" ? [{ label: "Not in the list", tone: "plain" }] : [];
+  if (!row.verdict) return row.fields.change === "removed" ? [{ label: crawl.totals.found ? "No longer linked" : "Not in the list", tone: "plain" }] : [];
   return [
     describe(VERDICTS, row.verdict),
     row.fields.outcome !== "ok" && describe(OUTCOMES, row.fields.outcome),

@@ -24,6 +24,8 @@ let crawl; // what was crawled, its totals, and its fields
 const rows = []; // in the list's order
 
 const isEntry = row => row.verdict !== undefined && row.fields.line !== 0;
+// Lines start again in each of several files.
+const placeInList = ({ file = 0, fields }) => fields.line ? file * 2 ** 32 + fields.line : undefined;
 // A table may have a column named "constructor".
 const valueIn = (values, field) => Object.hasOwn(values, field) ? values[field] : undefined;
 const labelOf = field => valueIn(crawl.labels, field) ?? field;
@@ -46,7 +48,7 @@ function readData(text) {
   crawl.followed = rows.some(row => row.depth);
   crawl.fields = allFields();
   for (const note of crawl.harmless_notes) NOTES[note] = [describe(NOTES, note).label, "plain"];
-  const place = row => row.fields.line || Number.MAX_VALUE;
+  const place = row => placeInList(row) ?? Number.MAX_VALUE;
   rows.sort((a, b) => place(a) - place(b) || (a.depth ?? 0) - (b.depth ?? 0));
   for (const row of rows) {
     row.notes = [row.fields.notes ?? []].flat();

@@ -38,7 +38,7 @@ function notices({ entries, done, found, unfinished, remarks }) {
     const why = crawl.selected ? ", as asked" : "";
     said.push(["info", `The totals are of the whole crawl. The table leaves out ${number(done - here)} of its ${counted(done, "row")}${why}.`]);
   }
-  if (found) said.push(["plain", `The list has ${counted(entries - found, "link")}, and following them led to ${number(found)} more.`]);
+  if (found) said.push(["plain", `The list has ${counted(entries - found, "link")}, and following links led to ${number(found)} more.`]);
   return [...said, ...remarks.map(remark => ["warn", remark])];
 }
 
