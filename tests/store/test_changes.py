@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.crawl.command import wait_until
+from tests.crawl.command import ROOT, wait_until
 from tests.crawl.sites import named_by_path, page, redirect, reply
 from tests.store.sites import DB, conditional, stored, tagged
 from titlespider.items import TextMode
@@ -102,6 +102,16 @@ def test_a_304_restores_every_field_and_a_new_one_is_no_change(serve, crawl):
     assert restored == row | {"fetched_at": restored["fetched_at"]} and row["size"] > 100
     [selected] = crawl(site.url, db=DB, select="b").rows
     assert (selected["text"], selected["change"]) == ("4", "new")
+
+
+def test_an_edited_subclass_sees_the_page_again_and_that_is_no_change(serve, crawl):
+    site, source = serve(tagged(html())), (ROOT / "tests/store/spiders.py").read_text()
+    options = {"db": DB, "spider": "sized", "settings": ["SPIDER_MODULES=mine"]}
+    (crawl.folder / "mine.py").write_text(source)
+    [before] = crawl(site.url, **options).rows
+    (crawl.folder / "mine.py").write_text(source.replace("len(response", "8 * len(response"))
+    [row] = crawl(site.url, **options).rows
+    assert (row["change"], row["size"]) == ("unchanged", 8 * before["size"])
 
 
 def test_a_header_can_turn_a_page_noindex_and_back_under_one_etag(serve, crawl):
