@@ -37,6 +37,14 @@ def test_always_in_a_worker_with_a_store_and_fields(crawl, serve):
         assert db.execute("SELECT etag FROM pages WHERE title = 'Whole'").fetchall() == [(None,)]
 
 
+def test_a_scripts_request_goes_before_the_hosts_waiting_pages(crawl, serve):
+    app = shell("show(await get('/news'))")
+    site = serve({"/": app, "/news": data("News")})
+    site.routes["*"] = lambda _: site.closing.wait(0 if site.hits["/news"] else 2) or page("Slow")
+    row = crawl([site.url, *site.urls(100)], render="auto").rows[0]
+    assert row["text"] == "News"
+
+
 def test_a_page_that_hangs_keeps_its_plain_row(crawl, serve):
     waits = shell("show('Loading...'); await get('/never')")
     site = serve({"/0": shell("for (;;);"), "/1": waits, "/never": silence})
@@ -60,7 +68,7 @@ def test_a_crawl_survives_its_browser_and_leaves_none_after_ctrl_c(crawl, serve)
     process.send_signal(signal.SIGINT)
     result = crawl.finish(process)
     wait_until(lambda: not any(map(is_running, helpers)))
-    assert {"Shown", "Plain"} <= set(result.column("title"))
+    assert result.column("title") == ["Shown", "Plain"]
     assert "The browser died" in result.stderr and "ERROR" not in result.stderr, result.stderr
 
 

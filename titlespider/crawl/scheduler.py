@@ -115,7 +115,7 @@ class HostScheduler(BaseScheduler):
                 self._end_backoff(next(iter(self._while_busy)))
         else:
             queue = self._queue_of(visit.host)
-            queue.requests.append(request)
+            (queue.requests.appendleft if request.priority > 0 else queue.requests.append)(request)
             self._queued += 1
             self._offer(queue, first=bool(visit.redirects))
         return True
@@ -139,10 +139,13 @@ class HostScheduler(BaseScheduler):
                 self._offer_later(queue, queue.pace.not_before - now)
                 continue
             request = queue.requests.popleft()
-            Visit.of(request).sent_at = now
             self._queued -= 1
-            self.in_flight[request] = queue
             queue.in_flight += 1
+            if (visit := Visit.of(request)).lost:  # nobody waits for it any more
+                self._free_place(queue)
+                continue
+            visit.sent_at = now
+            self.in_flight[request] = queue
             if self._allowed:
                 self._allowed -= 1
             if queue.pace.gap:

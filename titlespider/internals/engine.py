@@ -5,6 +5,7 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
+from scrapy.http import Response
 
 from titlespider.internals.downloader import Downloader
 
@@ -30,6 +31,12 @@ def wake(engine: ExecutionEngine) -> None:
 def requests_in_progress(engine: ExecutionEngine) -> Set[Request]:
     """Those that have left the scheduler, until their callback's last row has been written."""
     return engine._slot.inprogress if engine._slot else frozenset()
+
+
+def swap_body(engine: ExecutionEngine, response: Response, body: bytes) -> None:
+    """Also in `response_active_size`. Swap it back before the response is let go."""
+    engine.downloader.middleware._response_active_size += len(body) - len(response.body)
+    response._body = body
 
 
 def send_to_pipelines(engine: ExecutionEngine, item: Any) -> Coroutine[Any, Any, None]:

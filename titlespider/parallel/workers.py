@@ -13,7 +13,7 @@ from titlespider.crawl.frontier import ListFrontier, Room
 from titlespider.crawl.visit import Visit
 from titlespider.errors import UserError
 from titlespider.items import Outcome
-from titlespider.options import Options
+from titlespider.options import Options, Render
 from titlespider.parallel.messages import Report
 from titlespider.parallel.parsers import Parser
 from titlespider.parallel.plan import plan, worker_setups
@@ -64,7 +64,9 @@ class Workers:
             setups = worker_setups(self._crawler, self._arguments, self._split, shares=1)
             self.parts = [cluster.part(setup, self._on_report) for setup in setups]
         else:
-            count, parsers = plan(settings, options.workers, entries, [size for _, size in sizes])
+            # A page's scripts ask any host, whose limits only a single process can keep.
+            asked = options.workers or (None if options.render is Render.NEVER else 1)
+            count, parsers = plan(settings, asked, entries, [size for _, size in sizes])
             self.parsers = [Parser() for _ in range(parsers)]
             if count:
                 self._start_processes(count, options, sizes)

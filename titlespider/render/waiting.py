@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from titlespider.internals.engine import swap_body
 from titlespider.middlewares.encoding import DecodedResponse
 
 
@@ -26,16 +27,14 @@ class WaitingPages:
         number = self._db.execute(
             "INSERT INTO pages VALUES (?)", [pickle.dumps((response.body, response.decoded))]
         ).lastrowid
-        # Scrapy has no public way to do this, or to take it out of `response_active_size`.
-        counter, size = self._crawler.engine.downloader.middleware, len(response.body)
-        response._body, response.decoded = b"", None
-        counter._response_active_size -= size
+        response.decoded = None
+        swap_body(self._crawler.engine, response, b"")
         try:
             yield
         finally:
-            counter._response_active_size += size
             found = self._db.execute("SELECT content FROM pages WHERE rowid = ?", [number])
-            response._body, response.decoded = pickle.loads(found.fetchone()[0])
+            body, response.decoded = pickle.loads(found.fetchone()[0])
+            swap_body(self._crawler.engine, response, body)
             self._db.execute("DELETE FROM pages WHERE rowid = ?", [number])
 
     def close(self) -> None:

@@ -89,6 +89,8 @@ class TitlesSpider(Spider):
         try:
             result = await self._read(visit, response.request, response)
         except Exception as error:
+            if not self.crawler.engine.running:  # it failed because we stopped
+                return
             result = self._rows.of_failure(visit, failures.of_exception(error))
         yield result
         if isinstance(result, Row):
