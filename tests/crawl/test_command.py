@@ -164,6 +164,12 @@ def test_a_component_that_is_not_found_names_the_fix(crawl):
     assert "name its folder in PYTHONPATH" in crawl.refusal(["x"], settings=[setting])
 
 
+def test_help_may_follow_a_list(capsys):
+    with pytest.raises(SystemExit) as stop:
+        expand(["links.txt", "--help", "-a", "text=main"], set())
+    assert not stop.value.code and capsys.readouterr().out == USAGE
+
+
 def test_help_has_every_argument_and_outcome_on_a_screen():
     missing = [name for name in _PARSERS if f"{name}=" not in USAGE]
     assert not missing and all(outcome in USAGE for outcome in Outcome)

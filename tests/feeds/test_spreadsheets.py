@@ -99,6 +99,12 @@ def test_list_order_even_without_the_line_column(tmp_path, name):
     assert [file.name for file in tmp_path.iterdir()] == [name]
 
 
+def test_found_pages_have_one_order_whichever_came_first(tmp_path):
+    found = [(2, "a"), (1, "c"), (0, "z"), (1, "b")]
+    rows = [row(1, depth=depth, url=url) for depth, url in found]
+    assert [each["url"] for each in read(export(tmp_path / "out.csv", rows))] == list("zbca")
+
+
 def test_list_order_on_standard_output():
     result = run_program([row(2), row(3), row(1)], {"stdout:": {"format": "csv"}})
     assert lines_of(read_csv(result.stdout)) == [1, 2, 3]

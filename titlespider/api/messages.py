@@ -9,7 +9,7 @@ class Call(NamedTuple):
 
 
 class Found(NamedTuple):
-    place: tuple[int, ...]  # in the list, by fields that `fields=` may leave out of the row
+    place: tuple[int | str, ...]  # in the list, by fields that `fields=` may leave out of the row
     row: dict[str, Any]
 
 

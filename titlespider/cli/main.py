@@ -44,6 +44,7 @@ Outcomes
 """
 _OUTPUTS = (".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".xml", ".parquet", ".html", ".bulk")
 _OUTPUT_OPTIONS = ("-O", "-o", "--output", "--overwrite-output")
+_HELP = ("-h", "--help")
 _PEEKED = 2**16
 _FLAGS = ("--nolog", "--pdb")  # Scrapy's options that take no value
 
@@ -52,6 +53,9 @@ def expand(args: list[str], commands: set[str]) -> list[str]:
     """The short forms as a `scrapy` command line."""
     if args[0] in commands:
         return args
+    if any(word in _HELP for word in args):
+        print(USAGE.rstrip())
+        sys.exit()
     sources, options = [], []
     words = iter(args)
     for word in words:
@@ -105,7 +109,7 @@ def _is_meant_as_output(path: Path) -> bool:
 
 def main() -> None:
     args = sys.argv[1:]
-    if not args or args[0] in ("-h", "--help", "--version"):
+    if not args or args[0] in (*_HELP, "--version"):
         print(f"titlespider {__version__}" if args == ["--version"] else USAGE.rstrip())
         sys.exit(0 if args else 2)
     try:

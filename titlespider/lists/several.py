@@ -12,7 +12,7 @@ from titlespider.lists.argument import escape_stray_bytes, existing_path, file_n
 
 FILE_COLUMN = "list_file"
 
-Place = tuple[int, int, int]  # the file's rank, the line and the depth
+Place = tuple[int, int, int, str]  # the file's rank, the line, and a found page's depth and URL
 
 
 def short_names(files: Sequence[str]) -> list[str]:
@@ -37,8 +37,10 @@ class ListOrder:
     def place(self, row: Mapping[str, Any]) -> Place:
         line, depth = row.get("line"), row.get("depth")
         if not isinstance(line, int):
-            return sys.maxsize, 0, 0
+            return sys.maxsize, 0, 0, ""
         rank = 0
         if self._column:
             rank = self._ranks.setdefault(str(row.get(self._column)), len(self._ranks))
-        return rank, line, depth if isinstance(depth, int) else 0
+        if isinstance(depth, int) and depth:
+            return rank, line, depth, ascii(row.get("url"))  # so that two runs can be compared
+        return rank, line, 0, ""

@@ -15,19 +15,19 @@ class RowIndex:
         self._order = order
         # An empty name gives a database that spills to a temporary file and is deleted on closing.
         self._db = sqlite3.connect("")
-        self._db.execute("CREATE TABLE row (file, line, depth, start, size)")
-        self._last = (0, 0, 0)
+        self._db.execute("CREATE TABLE row (file, line, depth, url, start, size)")
+        self._last = (0, 0, 0, "")
         self.in_order = True
 
     def add(self, row: dict[str, Any], start: int, size: int) -> None:
         place = self._order.place(row)
-        self._db.execute("INSERT INTO row VALUES (?, ?, ?, ?, ?)", (*place, start, size))
+        self._db.execute("INSERT INTO row VALUES (?, ?, ?, ?, ?, ?)", (*place, start, size))
         self.in_order &= place >= self._last
         self._last = place
 
     def read(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         """Each row's offset in the file, and its bytes."""
-        query = "SELECT start, size FROM row ORDER BY file, line, depth, start"
+        query = "SELECT start, size FROM row ORDER BY file, line, depth, url, start"
         for start, size in self._db.execute(query):
             file.seek(start)
             yield start, file.read(size)

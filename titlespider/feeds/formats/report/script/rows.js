@@ -49,7 +49,8 @@ function readData(text) {
   crawl.fields = allFields();
   for (const note of crawl.harmless_notes) NOTES[note] = [describe(NOTES, note).label, "plain"];
   const place = row => placeInList(row) ?? Number.MAX_VALUE;
-  rows.sort((a, b) => place(a) - place(b) || (a.depth ?? 0) - (b.depth ?? 0));
+  const byUrl = (a, b) => a.depth ? (a.fields.url > b.fields.url) - (a.fields.url < b.fields.url) : 0;
+  rows.sort((a, b) => place(a) - place(b) || (a.depth ?? 0) - (b.depth ?? 0) || byUrl(a, b));
   for (const row of rows) {
     row.notes = [row.fields.notes ?? []].flat();
     row.redirects = [row.fields.redirects ?? []].flat();
