@@ -1,5 +1,6 @@
 """Faults of our own machine and network, as extensions that tests put into a real crawl."""
 
+import asyncio
 import json
 import os
 import socket
@@ -8,7 +9,7 @@ import time
 from scrapy.exceptions import IgnoreRequest
 
 from titlespider.crawl import scheduler
-from titlespider.middlewares import probes, traffic
+from titlespider.middlewares import memory, probes, traffic
 
 
 def stub(name, table="EXTENSIONS"):
@@ -24,6 +25,33 @@ class LittleMemory:
 class FewHostsRemembered:
     def __init__(self):
         scheduler.REMEMBERED_HOSTS = 1
+
+
+class KeepsResponses:
+    def __init__(self):
+        traffic._BYTES_IN_FLIGHT, memory._BYTES_BEING_READ = 3_000_000, 1_000_000
+        memory._LONGEST_WAIT = 1000  # so that a page that waited would fail the test
+        self.kept = []
+
+    def process_response(self, request, response):
+        request.meta["response"] = response
+        self.kept.append(response)
+        return response
+
+
+class SlowToRead:
+    """Rows say how many pages were being read at once."""
+
+    def __init__(self):
+        memory._BYTES_BEING_READ = 1_000_000
+        self.reading = 0
+
+    async def process_item(self, item):
+        self.reading += 1
+        item["at_once"] = self.reading
+        await asyncio.sleep(0.1)
+        self.reading -= 1
+        return item
 
 
 class OnlyGet:

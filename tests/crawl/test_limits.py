@@ -1,5 +1,6 @@
 """Pages that hang, never end or fill the memory, and the cores that a container allows."""
 
+import gzip
 import os
 
 import pytest
@@ -40,6 +41,28 @@ def test_downloads_that_do_not_fit_in_memory_are_made_again_later(serve, crawl):
     rows = crawl([site.url for site in sites], settings=[stub("LittleMemory")]).rows
     assert [(row["text"], row["notes"]) for row in rows] == [("The end.", [])] * 24
     assert sum(len(site.pages) for site in sites) > 24
+
+
+# The second has the downloader use Scrapy's own chain of middlewares.
+CHAINS = ["RESPONSE_MAX_ACTIVE_SIZE=0", "RESPONSE_MAX_ACTIVE_SIZE=1000000000"]
+BIG = f"<title>Big</title><!--{'x' * 400_000}-->".encode()
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_responses_that_a_users_component_keeps_hold_up_no_page(serve, crawl, chain):
+    site = serve(reply(BIG))
+    result = crawl(
+        site.urls(20), settings=[stub("KeepsResponses", "DOWNLOADER_MIDDLEWARES"), chain]
+    )
+    assert result.column("title") == ["Big"] * 20
+    assert len(site.pages) == 20
+
+
+@pytest.mark.parametrize("chain", CHAINS)
+def test_a_page_is_not_unpacked_while_others_fill_the_memory(serve, crawl, chain):
+    urls = [serve(reply(gzip.compress(BIG), Content_Encoding="gzip")).url for _ in range(8)]
+    result = crawl(urls, settings=[stub("SlowToRead", "ITEM_PIPELINES"), chain])
+    assert max(result.column("at_once")) <= 3
 
 
 @pytest.mark.parametrize(

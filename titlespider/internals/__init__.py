@@ -9,6 +9,7 @@ from titlespider.internals.engine import (
     forget_idle_slot,
     on_each_download,
     requests_in_progress,
+    response_bytes_in_progress,
     send_to_pipelines,
     wake,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "forget_idle_slot",
     "on_each_download",
     "requests_in_progress",
+    "response_bytes_in_progress",
     "send_to_pipelines",
     "wake",
 ]

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
 
-from titlespider.internals.middlewares import Middlewares
+from titlespider.internals.middlewares import Middlewares, live_responses_of
 
 # Request meta keys with which Scrapy delays a request or picks its slot.
 _DELAYS = ("delay", downloader._DELAY_DEADLINE_META_KEY)
@@ -38,6 +38,9 @@ class Downloader(downloader.Downloader):
         )
         if self._takes_shortcuts:
             self.middleware = Middlewares(*chain.middlewares, crawler=crawler)
+            self.live_responses = self.middleware.live_responses
+        else:
+            self.live_responses = live_responses_of(chain)
 
     def fetch(self, request: Request) -> Deferred[Any]:  # type: ignore[override]
         if self._takes_shortcuts:

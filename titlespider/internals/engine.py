@@ -39,6 +39,18 @@ def swap_body(engine: ExecutionEngine, response: Response, body: bytes) -> None:
     response._body = body
 
 
+def response_bytes_in_progress(engine: ExecutionEngine) -> int:
+    """Unlike `response_active_size`, without the responses that a user's component has kept."""
+    assert isinstance(engine.downloader, Downloader)
+    live, in_progress, size = engine.downloader.live_responses, requests_in_progress(engine), 0
+    for reference, request in live.copy().items():
+        if request not in in_progress:
+            live.pop(reference, None)
+        elif response := reference():
+            size += len(response.body)
+    return size
+
+
 def send_to_pipelines(engine: ExecutionEngine, item: Any) -> Coroutine[Any, Any, None]:
     """Ends when the item has passed the pipelines and the feeds."""
     return engine.scraper.start_itemproc_async(item, response=None)

@@ -9,6 +9,22 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import ensure_awaitable
 
+# Each response that a chain has seen and that still lives, with its request.
+LiveResponses = dict[weakref.ref[Response], Request]
+
+
+def live_responses_of(chain: DownloaderMiddlewareManager) -> LiveResponses:
+    """Have Scrapy's own chain keep them, as ours does."""
+    live: LiveResponses = {}
+    count = chain._count_response_size
+
+    def count_and_keep(response: Response, request: Request) -> None:
+        count(response, request)
+        live[weakref.ref(response, lambda key: live.pop(key, None))] = request
+
+    chain._count_response_size = count_and_keep  # type: ignore[method-assign]
+    return live
+
 
 class Middlewares(DownloaderMiddlewareManager):
     """Scrapy's chain, less the checks and coroutines around each call that changes nothing."""
@@ -16,6 +32,7 @@ class Middlewares(DownloaderMiddlewareManager):
     def __init__(self, *middlewares: Any, crawler: Crawler) -> None:
         super().__init__(*middlewares, crawler=crawler)
         self._sizes: dict[weakref.ref[Response], int] = {}
+        self.live_responses: LiveResponses = {}
 
     async def _process_request(self, request: Request, download_func: Any) -> Any:
         for method in self.methods["process_request"]:
@@ -53,6 +70,8 @@ class Middlewares(DownloaderMiddlewareManager):
         if (key := weakref.ref(response, self._discount)) not in self._sizes:
             self._sizes[key] = size = len(response.body)
             self._response_active_size += size
+            self.live_responses[key] = request
 
     def _discount(self, key: weakref.ref[Response]) -> None:
         self._response_active_size -= self._sizes.pop(key, 0)
+        self.live_responses.pop(key, None)

@@ -7,10 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.component import Component
+from titlespider.internals import response_bytes_in_progress
 
 # A page takes many times its size while it is parsed.
 _BYTES_BEING_READ = 32 * 2**20
-# A user's component may keep responses for good, so no wait is longer than this.
+# The pages being read may be waiting for this very response, so no wait is longer than this.
 _LONGEST_WAIT = 2
 _LOOK_EVERY = 0.01
 
@@ -37,5 +38,6 @@ class Memory(Component):
         return response
 
     def _is_full(self, besides: int = 0) -> bool:
-        being_read = self.crawler.engine.response_active_size - self._waiting_bytes - besides
-        return being_read > _BYTES_BEING_READ
+        engine, limit = self.crawler.engine, _BYTES_BEING_READ + self._waiting_bytes + besides
+        # The first is never the smaller of the two, and costs nothing.
+        return engine.response_active_size > limit and response_bytes_in_progress(engine) > limit

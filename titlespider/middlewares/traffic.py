@@ -19,6 +19,7 @@ from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
 from titlespider.downloads.transfer import TIMED_OUT
+from titlespider.internals import response_bytes_in_progress
 from titlespider.items import Outcome
 
 # A setting: how many processes share this machine's link and memory.
@@ -77,7 +78,9 @@ class Traffic(Component):
     def _has_no_room_for(self, download: _Download, request: Request) -> bool:
         """One that is well ahead of the others may finish, or none would."""
         is_ahead = download.size * 8 > self._arriving
-        return not is_ahead and self._bytes_held > self._budget and Visit.of(request).is_page
+        if is_ahead or self._arriving + self.crawler.engine.response_active_size <= self._budget:
+            return False  # which spares most chunks the exact count
+        return self._bytes_held > self._budget and Visit.of(request).is_page
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (download := self._end(request)):  # from the cache
@@ -124,7 +127,7 @@ class Traffic(Component):
 
     @property
     def _bytes_held(self) -> int:
-        return self._arriving + self.crawler.engine.response_active_size
+        return self._arriving + response_bytes_in_progress(self.crawler.engine)
 
     def _note_lag(self, now: float) -> float:
         """A slow pipeline or a stopped process makes the tick late, and reads no socket either."""
