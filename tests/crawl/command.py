@@ -27,6 +27,7 @@ def wait_until(condition, seconds=30):
 
 def environment(**extra):
     inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    inherited.pop("PYTHONDONTWRITEBYTECODE", None)  # or every crawl would compile the project
     return inherited | {"PYTHONPATH": str(ROOT)} | extra
 
 

@@ -62,7 +62,7 @@ def test_a_first_crawl_that_keeps_only_errors(serve, crawl, visit):
     routes = {
         "/missing": reply(status=404),
         "/file": reply(b"%PDF-1.7", kind="application/pdf"),
-        "/old": redirect("/"),
+        "/old": redirect("/new"),
         "/private": reply(status=403),
         "*": page("Home"),
     }
