@@ -35,16 +35,6 @@ class NoPage(Exception):
         self.unreached = unreached
         self.bad_certificate = bad_certificate
 
-    def again(self) -> "NoPage":
-        """The same failure for another entry. A copy, since a raised one grows its traceback."""
-        return NoPage(
-            self.outcome,
-            self.detail,
-            passing=self.passing,
-            unreached=self.unreached,
-            bad_certificate=self.bad_certificate,
-        )
-
 
 _STATUS_ADVICE = {
     401: "the page needs a user name and password",

@@ -149,6 +149,11 @@ def origin_of(url: str) -> str:
     return "/".join(url.split("/", 3)[:3])
 
 
+def routing_meta(page: Request) -> dict[str, Any]:
+    """For a request on a page's behalf, which goes through the same proxy and download handler."""
+    return {key: page.meta[key] for key in ("proxy", "download_handler") if key in page.meta}
+
+
 def header_values(headers: Headers, name: str) -> list[str]:
     # Headers is a dict of lists, and its own look-up raises an exception for every miss.
     values = dict.get(headers, name.encode().title())

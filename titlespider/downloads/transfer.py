@@ -19,7 +19,7 @@ TRUNCATED = "truncated"
 TIMED_OUT = "timed_out"  # beside TRUNCATED: it was our timeout that cut the body
 STOPPED = "download_stopped"
 # Request meta key, read once the headers are in: a function that sees ever longer starts of the
-# page, the first of them empty, and gives a Verdict.
+# page, the first of them empty, and gives a Decision.
 JUDGE = "download_judge"
 # Request meta key: the handler made this request for itself, so no signal tells of it.
 UNANNOUNCED = "download_unannounced"
@@ -31,7 +31,9 @@ _WORTH_SKIPPING = 64 * 1024
 _ERROR_PAGE_LIMIT = 256 * 1024
 
 
-class Verdict(Enum):
+class Decision(Enum):
+    """Whether the rest of a body is needed."""
+
     STOP = auto()
     ASK_AGAIN = auto()
     READ_ALL = auto()
@@ -69,7 +71,7 @@ class Transfer:
         self._length: int | None = None
         self._has_listeners = True
         self._next_look = _FIRST_LOOK
-        self._judge: Callable[[bytes], Verdict] | None = None
+        self._judge: Callable[[bytes], Decision] | None = None
         self._stop: StopDownload | None = None
         self._protocol = "HTTP/1.1"
         self.status = 0
@@ -132,7 +134,7 @@ class Transfer:
         self._signal(signals.headers_received, headers=self.headers, body_length=length_or_unknown)
         judge = self._request.meta.pop(JUDGE, None)
         if 300 <= self.status < 400 and self.ends_at_close and b"Location" in self._fields:
-            self._obey(Verdict.STOP)  # a server may never close, and nothing is left to reuse
+            self._obey(Decision.STOP)  # a server may never close, and nothing is left to reuse
         if judge and self.status < 300:
             self._judge = judge
             self._obey(judge(b""))
@@ -151,10 +153,10 @@ class Transfer:
                 self._obey(self._judge(decompress(so_far, coding, self._limit).data))
         return 0 if self.stopped else None
 
-    def _obey(self, verdict: Verdict) -> None:
-        if verdict is Verdict.STOP:
+    def _obey(self, decision: Decision) -> None:
+        if decision is Decision.STOP:
             self._stop = StopDownload(fail=False)
-        elif verdict is Verdict.READ_ALL:
+        elif decision is Decision.READ_ALL:
             self._judge = None
 
     def _signal(self, signal: object, **details: Any) -> bool:

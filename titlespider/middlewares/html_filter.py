@@ -16,7 +16,7 @@ from titlespider.component import Component
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.rows import served
 from titlespider.crawl.visit import content_type_of
-from titlespider.downloads.transfer import JUDGE, Verdict
+from titlespider.downloads.transfer import JUDGE, Decision
 from titlespider.items import Outcome, TextMode
 from titlespider.middlewares.elsewhere import check_sees_plain_bodies, our_visit
 from titlespider.options import Options, Render
@@ -61,14 +61,14 @@ class HtmlFilter(Component):
         elif not (self._caching or b"Location" in headers or may_be_html(content_type_of(headers))):
             raise StopDownload(fail=False)
 
-    def _judge(self, page: Served, start: bytes) -> Verdict:
+    def _judge(self, page: Served, start: bytes) -> Decision:
         if len(start) < SNIFF_BYTES:
-            return Verdict.ASK_AGAIN if may_be_html(page.content_type) else Verdict.STOP
+            return Decision.ASK_AGAIN if may_be_html(page.content_type) else Decision.STOP
         if why_not_html(page.content_type, start):
-            return Verdict.STOP
+            return Decision.STOP
         if not self._title_is_enough:
-            return Verdict.READ_ALL
-        return Verdict.STOP if title_is_certain(start, page, self._options) else Verdict.ASK_AGAIN
+            return Decision.READ_ALL
+        return Decision.STOP if title_is_certain(start, page, self._options) else Decision.ASK_AGAIN
 
     def process_response(self, request: Request, response: Response) -> Response:
         request.meta.pop(JUDGE, None)  # which another handler has left

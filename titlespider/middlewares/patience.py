@@ -113,6 +113,7 @@ class SitePatience(Component):
         return None
 
     def _after_refusal(self, site: _Site, request: Request, response: Response) -> Request | None:
+        """Like the other `_after` methods, it returns the request again if that is worth it."""
         patience, status = site.patience, response.status
         patience.at_stake(HostScheduler.of(self.crawler).left_on_host(Visit.of(request)))
         wall = challenge_detail(status, partial(header, response), response.body)
@@ -166,6 +167,7 @@ class SitePatience(Component):
         return request.copy()
 
     def _may_wait(self, request: Request) -> bool:
+        """Waiting for a site is a kind of retry, so it is off where retries are."""
         return tries_allowed(request, self.crawler.settings) > 0
 
 

@@ -23,9 +23,12 @@ _OF_THE_BODY = (b"Content-Type", b"Content-Length", b"Content-Encoding", b"Conte
 
 
 def came_from_public(response: Response, visit: Visit) -> bool:
-    """A cache or a proxy hides the address; a host that is only a name then counts as public."""
+    """Whether a public site served it or led to it. Then it may not lead to a private address.
+
+    A cache or a proxy hides the address; a host that is only a name then counts as public.
+    """
     address = response.ip_address or address_without_lookup(visit.host)
-    return address is None or is_public(address)
+    return visit.public_only or address is None or is_public(address)
 
 
 class Redirects(Component):
@@ -86,7 +89,7 @@ class Redirects(Component):
         visit.redirect_statuses.append(response.status)
         if visit.host != source_host:
             visit.has_left_host, visit.left_on_host = True, 1
-        visit.public_only |= from_public
+        visit.public_only = from_public
         visit.content_type = None
         onward = request.replace(url=visit.url)
         if _becomes_a_get(request.method, response.status):

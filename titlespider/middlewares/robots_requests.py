@@ -9,13 +9,12 @@ from scrapy.http.request import NO_CALLBACK
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.site_failures import GivenUp, RobotsFailure
-from titlespider.crawl.visit import Kind, Visit, origin_of
+from titlespider.crawl.visit import Kind, Visit, origin_of, routing_meta
 from titlespider.downloads.transfer import TIMED_OUT, TRUNCATED
 from titlespider.items import Outcome
 from titlespider.middlewares.pacing import retry_after
 
 _MAX_SIZE = 500 * 1024  # RFC 9309, section 2.5
-_INHERITED = ("proxy", "download_handler")
 # It redirects in a loop (section 2.3.1.2), or a user's component has dropped the request.
 _AS_IF_MISSING = (Outcome.REDIRECT_ERROR, Outcome.UNREADABLE)
 _FOR_ROBOTS = " This was for its robots.txt, which must be read first."
@@ -23,7 +22,7 @@ _FOR_ROBOTS = " This was for its robots.txt, which must be read first."
 
 def robots_request(page: Request, kind: Kind = Kind.ROBOTS) -> Request:
     """It takes the same way as the page. If it fails, it is the page that is retried."""
-    meta = {key: value for key, value in page.meta.items() if key in _INHERITED}
+    meta = routing_meta(page)
     meta |= {"is_robotstxt_request": True, "dont_obey_robotstxt": True, "dont_retry": True}
     meta |= {"download_maxsize": _MAX_SIZE, "verbatim_url": True}
     meta["dont_cache"] = page.meta.get("dont_cache", False)

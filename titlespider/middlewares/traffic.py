@@ -50,8 +50,10 @@ class Traffic(Component):
         self._budget = _BYTES_IN_FLIGHT // shares
         self._downloads: dict[Request, _Download] = {}
         self._failed: set[Request] = set()  # these wait to hear whether the network is down
-        self._hindered = Periods()
-        self._arriving = self._received = self._idle = 0
+        self._hindered = Periods()  # in which our own link or CPU was the limit
+        self._arriving = 0  # bytes of the downloads under way
+        self._received = 0  # bytes since the last tick
+        self._idle = 0  # requests in flight that are silent or have failed
         self._ticked_at = monotonic()
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._on_bytes, signals.bytes_received)
@@ -76,7 +78,7 @@ class Traffic(Component):
                 raise StopDownload(fail=False)
 
     def _has_no_room_for(self, download: _Download, request: Request) -> bool:
-        """One that is well ahead of the others may finish, or none would."""
+        """One that is well ahead of the others may go on, or all might be stopped for ever."""
         is_ahead = download.size * 8 > self._arriving
         if is_ahead or self._arriving + self.crawler.engine.response_active_size <= self._budget:
             return False  # which spares most chunks the exact count

@@ -14,7 +14,7 @@ from twisted.python.failure import Failure
 
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.visit import VISIT, Kind, Visit, origin_of
+from titlespider.crawl.visit import VISIT, Kind, Visit, origin_of, routing_meta
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Outcome
 from titlespider.lists.urls import parse_url
@@ -23,7 +23,6 @@ from titlespider.render.messages import Answer, Asked, may_be_shared
 
 _CACHED_BYTES = 32 * 2**20
 _CACHED_SECONDS = 600
-_INHERITED = ("proxy", "download_handler")
 # The downloader sets these, or goes without.
 _NOT_PASSED_ON = ("user-agent", "accept-encoding", "accept-language", "cookie", "sec-ch-", "proxy-")
 # What a visit learns by following a redirect.
@@ -45,7 +44,7 @@ class Network:
 
     async def fetch(self, asked: Asked, page: Request, public_only: bool) -> Answer:
         """One hop: the browser asks again for a redirect's target. Raises NoPage or ValueError."""
-        meta = {key: value for key, value in page.meta.items() if key in _INHERITED}
+        meta = routing_meta(page)
         meta |= {"dont_redirect": True, "verbatim_url": True, "dont_retry": asked.method != "GET"}
         headers = {k: v for k, v in asked.headers.items() if not k.startswith(_NOT_PASSED_ON)}
         url = parse_url(asked.url).url
@@ -60,7 +59,7 @@ class Network:
         response = await self._download(request)
         if TRUNCATED in response.flags:
             raise NoPage(Outcome.UNREADABLE, "Only a part of it arrived.")
-        public_only |= came_from_public(response, visit)
+        public_only = came_from_public(response, visit)
         return Answer(response.status, response.headers, response.body, public_only)
 
     async def fetch_once(self, asked: Asked, page: Request, public_only: bool) -> Answer:

@@ -187,7 +187,7 @@ class Tab:
         if kind not in _FETCHED or not may_give_text(asked):
             return None
         visit = Visit.of(page)
-        public_only = visit.public_only or came_from_public(self._response, visit)
+        public_only = came_from_public(self._response, visit)
         public_only |= self._public_only.get(event.get("redirectedRequestId", ""), False)
         fetch = self._network.fetch_once if kind in _SHARED else self._network.fetch
         answer = None

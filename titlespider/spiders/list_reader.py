@@ -105,7 +105,7 @@ class ListReader:
         if TRUNCATED in response.flags:
             limit = f"{MAX_LIST_BYTES // 2**20} MB"
             raise UserError(f"The list at {url} was cut short, or is over the limit of {limit}.")
-        self.is_public |= visit.public_only or came_from_public(response, visit)
+        self.is_public |= came_from_public(response, visit)
         return response.body
 
     def _request(self, visit: Visit) -> Request:

@@ -132,8 +132,7 @@ class TitlesSpider(Spider):
     def _row(self, visit: Visit, response: Response, page: Page) -> Row:
         row = self._rows.of_page(visit, page)
         if "links" in self.options.page.add:
-            from_public = visit.public_only or came_from_public(response, visit)
-            note_links(row, page, visit, from_public=from_public)
+            note_links(row, page, visit, from_public=came_from_public(response, visit))
         return row
 
     async def _extract(self, visit: Visit, response: Response) -> Page:

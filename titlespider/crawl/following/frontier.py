@@ -21,8 +21,8 @@ _PAGES_AT_A_TIME = 100
 _SITES_NAMED = 3
 
 
-class Memory(Protocol):
-    """What a `db` knows."""
+class StoredPages(Protocol):
+    """What a `db` knows: the rows of a run that is resumed, and each page's last links."""
 
     def claim(self, entry: Entry, way: Way | None = None) -> bool: ...
 
@@ -36,12 +36,12 @@ class FollowingFrontier(ListFrontier):
         self,
         prepare: Callable[[Visit], None],
         follow: Follow,
-        memory: Memory | None,
+        stored: StoredPages | None,
         on_found: Callable[[int], None],
     ) -> None:
         super().__init__(prepare)
         self._follow = follow
-        self._memory = memory
+        self._stored = stored
         self._on_found = on_found
         self._ledger = Ledger()
         self._sites = Sites(follow, self._ledger)
@@ -98,7 +98,7 @@ class FollowingFrontier(ListFrontier):
     def _take_links(self, entry: Entry, way: Way, finds: Finds | None) -> None:
         """Its last known links stand in for those that a page did not show this time."""
         is_lacking = finds is None or not finds.is_whole
-        if is_lacking and self._memory and (known := self._memory.finds(entry)):
+        if is_lacking and self._stored and (known := self._stored.finds(entry)):
             finds = finds._replace(links=[*finds.links, *known.links]) if finds else known
         self._sites.finish(entry.url, way, finds)
 
@@ -107,7 +107,7 @@ class FollowingFrontier(ListFrontier):
         entries, ways = [], []
         for url, way in found:
             entry = Entry(listed.line, url, listed.columns)
-            if self._memory and self._memory.claim(entry, way):
+            if self._stored and self._stored.claim(entry, way):
                 self._take_links(entry, way, None)
             else:
                 entries.append(entry)

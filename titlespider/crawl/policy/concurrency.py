@@ -48,5 +48,5 @@ class Concurrency:
             self.back_off(busy / min(max(self._link.pressure, 1), 3))
 
     def back_off(self, busy: float) -> None:
-        """To just under what is in flight, so that it stops falling once that has helped."""
+        """To just under the `busy` requests, so that the level falls only as fast as they do."""
         self._level = min(self._level, max(2, 0.8 * busy))

@@ -39,6 +39,7 @@ class Link:
             self._since_a_fast_body = 0
 
     def measure(self, seconds: float, receiving: int, received: int) -> None:
+        """In the last `seconds`, `receiving` transfers got `received` bytes between them."""
         kept = exp(-seconds / _MEMORY)
         self._since_a_fast_body += seconds
         self._seconds_receiving = self._seconds_receiving * kept + receiving * seconds
@@ -67,6 +68,7 @@ class Link:
         return load.transfers > _FEWEST_TRANSFERS and self._bytes / _MEMORY > self._slowest
 
     def _compare(self, before: _Load, now: _Load) -> None:
+        """End the experiment once transfers are clearly fewer. No faster: the servers are slow."""
         if now.transfers < 0.7 * before.transfers:
             self._before, self._speed_of_servers = None, 0
             if now.speed < 1.15 * before.speed:

@@ -31,6 +31,7 @@ class Lookups:
 
     def start(self, now: float) -> Query | None:
         """None if there is no room for now."""
+        # A query that began before `late` is overdue: it may never get an answer.
         late = -inf if self._usual_seconds is None else now - 0.5 - 3 * self._usual_seconds
         while self._running and (oldest := next(iter(self._running))).started_at < late:
             del self._running[oldest]
@@ -48,6 +49,7 @@ class Lookups:
         self._overdue.discard(query)
 
     def resolved(self, now: float, query: Query) -> None:
+        """The level rises: quickly at first, and by one a round after any sign of trouble."""
         seconds = now - query.started_at
         usual = seconds if self._usual_seconds is None else self._usual_seconds
         if seconds > _SENT_AGAIN_AFTER + 2 * usual:
