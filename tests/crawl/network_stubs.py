@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import socket
-import time
 
 from scrapy.exceptions import IgnoreRequest
 
@@ -65,16 +64,17 @@ class NoRoute:
         probes.has_route = lambda address: False
 
 
-class ResolverDownForAWhile:
-    """Every name leads to $STUB_ADDRESS, but for five seconds from the first that says "later"."""
+class ResolverDown:
+    """Every name leads to $STUB_ADDRESS. From the first "later" on, $STUB_FAILURES fail."""
 
     def __init__(self):
-        real_lookup, down_until = socket.getaddrinfo, []
+        real_lookup, failed, failures = socket.getaddrinfo, [], int(os.environ["STUB_FAILURES"])
 
         def look_up(host, port, **options):
-            if host.startswith("later") and not down_until:
-                down_until.append(time.monotonic() + 5)
-            if down_until and time.monotonic() < down_until[0]:
+            is_down = (failed or host.startswith("later")) and len(failed) < failures
+            if is_down:
+                failed.append(host)
+            if is_down or host.startswith("broken"):
                 raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")
             address = os.environ["STUB_ADDRESS"]
             return real_lookup(address, port, **options, flags=socket.AI_NUMERICHOST)

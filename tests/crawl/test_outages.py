@@ -2,6 +2,8 @@
 
 from ipaddress import ip_address
 
+import pytest
+
 from tests.crawl.network_stubs import stub
 from tests.crawl.sites import after, named_by_path, page, redirect, reply
 from titlespider.middlewares.probes import has_route
@@ -58,14 +60,31 @@ def test_with_one_site_the_lack_of_a_route_shows_an_outage(serve, crawl):
     assert result.column("outcome") == ["ok"] * 12
 
 
-def test_a_dead_resolver_is_an_outage_though_known_sites_answer(serve, crawl):
-    site = serve(named_by_path)
-    site.routes["/on"] = after(0.3, redirect(f"http://later.test:{site.port}/"))
-    urls = [f"http://{name}.test:{site.port}{path}" for name in "ab" for path in ("/", "/on")]
-    settings = [stub("ResolverDownForAWhile"), "RETRY_TIMES=0"]
-    result = crawl(urls, settings=settings, env={"STUB_ADDRESS": site.address})
-    assert result.column("outcome") == ["ok"] * 4
-    assert DOWN in result.stderr
+@pytest.mark.parametrize("failures", [3, 10**6])
+def test_a_dead_resolver_is_an_outage_though_known_sites_answer(serve, crawl, failures):
+    site, by_address = serve(named_by_path), serve(after(0.05, named_by_path))
+    site.routes["/on"] = redirect(f"http://later.test:{site.port}/")
+    urls = [f"http://a.test:{site.port}/on", *by_address.urls(60)]
+    longest = f"TITLESPIDER_MAX_OUTAGE={60 if failures == 3 else 1}"
+    result = crawl.attempt(
+        urls,
+        settings=[stub("ResolverDown"), "RETRY_TIMES=0", longest],
+        env={"STUB_ADDRESS": site.address, "STUB_FAILURES": str(failures)},
+    )
+    assert set(result.column("outcome")) == {"ok"} and DOWN in result.stderr
+    assert (result.status, 1 in result.column("line")) == (
+        (0, True) if failures == 3 else (1, False)
+    )
+    assert "ERROR" not in result.stderr, result.stderr
+
+
+def test_one_name_without_an_answer_is_no_outage(serve, crawl):
+    site = serve({})
+    site.routes["/"] = redirect("http://broken.test/")
+    env = {"STUB_ADDRESS": site.address, "STUB_FAILURES": "0"}
+    settings = [stub("ResolverDown"), "RETRY_TIMES=0"]
+    result = crawl(f"http://a.test:{site.port}/", settings=settings, env=env)
+    assert result.column("outcome") == ["dns_error"] and DOWN not in result.stderr
 
 
 def test_a_page_cut_by_the_size_limit_is_no_sign_of_one(serve, crawl):

@@ -52,13 +52,15 @@ def test_an_answer_between_probes_clears_the_suspicion():
     assert not outage.is_down
 
 
-def test_an_outage_lasts_from_one_answer_to_the_next():
+def test_an_outage_covers_a_failure_that_a_late_answer_followed():
     outage = knowing("ab")
+    outage.answered(now=6, sent_at=3)
     outage.probe_failed("a", 7)
     outage.probe_failed("b", 8)
     outage.answered(now=47, sent_at=46)
     assert not outage.is_down
-    assert outage.past.seconds_within(0, 100) == 45
+    assert outage.past.seconds_within(4, 5) == 1
+    assert outage.past.seconds_within(0, 100) == 44
 
 
 def test_periods_that_overlap_count_once():

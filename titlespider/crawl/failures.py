@@ -19,6 +19,8 @@ class NoPage(Exception):
     pages would fail in the same way. `bad_certificate`: the site has https, and it is not trusted.
     """
 
+    resolver_is_down = False  # names that had been resolved got no answer either
+
     def __init__(
         self,
         outcome: Outcome,

@@ -3,7 +3,6 @@
 import asyncio
 import socket
 from collections import deque
-from contextlib import suppress
 from functools import lru_cache, partial
 from ipaddress import ip_address
 from time import monotonic
@@ -19,6 +18,7 @@ from titlespider.threads import in_own_thread
 _NAMES = 4096
 _MAX_TRIES = 4
 _LOOK_EVERY = 0.1
+_KNOWN_NAMES = 3
 
 
 async def resolve(host: str, port: int, timeout: float) -> list[Address]:
@@ -26,6 +26,11 @@ async def resolve(host: str, port: int, timeout: float) -> list[Address]:
     if literal := as_address(host):
         return [literal]
     return await _resolver(asyncio.get_running_loop()).resolve(host, port, timeout)
+
+
+async def resolver_is_down(timeout: float) -> bool:
+    """Whether the names that were resolved last now get no answer."""
+    return await _resolver(asyncio.get_running_loop()).is_down(timeout)
 
 
 @lru_cache(maxsize=1)
@@ -58,8 +63,9 @@ class _Resolver:
         self._unanswered = LRUCache[str, Query](_NAMES)
         self._waiting: deque[asyncio.Future[Query]] = deque()
         self._timer: asyncio.TimerHandle | None = None
-        self._last_resolved: tuple[str, Query] | None = None
-        self._check: asyncio.Task[None] | None = None
+        self._known = LRUCache[str, int](_KNOWN_NAMES)  # those resolved last, with their ports
+        self._works_since = 0.0  # a query that began then was answered
+        self._check: asyncio.Task[bool] | None = None
 
     async def resolve(self, host: str, port: int, timeout: float) -> list[Address]:
         task = self._answers.get(host)
@@ -82,24 +88,29 @@ class _Resolver:
             if earlier := self._unanswered.pop(host, None):
                 self._policy.dropped(monotonic(), earlier)
             self._policy.resolved(monotonic(), query)
-            self._last_resolved = host, query
+            self._known[host], self._works_since = port, max(self._works_since, query.started_at)
             return found
         self._unanswered[host], was_crowded = query, self._policy.has_many_overdue
         if self._policy.may_have_been_dropped(query) and tries < _MAX_TRIES:
             return await self._ask(host, port, timeout, tries + 1)
-        if self._last_resolved and self._last_resolved[1].started_at <= query.started_at:
-            if not self._check or self._check.done():
-                known = self._last_resolved[0]
-                self._check = asyncio.create_task(self._forget_if_down(known, port, timeout))
-            await asyncio.shield(self._check)
+        if self._works_since <= query.started_at and self._known.keys() - {host}:
+            found.resolver_is_down = await self.is_down(timeout)
         found.passing |= was_crowded
         raise found
 
-    async def _forget_if_down(self, known_host: str, port: int, timeout: float) -> None:
-        """Kept addresses would hide a dead resolver from the probes that detect an outage."""
-        with suppress(socket.gaierror):  # even "no such name" is an answer
-            if isinstance(await _look_up(known_host, port, timeout), NoPage):
-                self._answers.clear()
+    async def is_down(self, timeout: float) -> bool:
+        if not self._check or self._check.done():
+            self._check = asyncio.create_task(self._fails_for_known_names(timeout))
+        return await asyncio.shield(self._check)
+
+    async def _fails_for_known_names(self, timeout: float) -> bool:
+        for host, port in list(self._known.items()):
+            try:
+                if not isinstance(await _look_up(host, port, timeout), NoPage):
+                    return False
+            except OSError:  # even "no such name" is an answer
+                return False
+        return True
 
     def _start_waiting(self) -> None:
         while self._waiting and (query := self._policy.start(monotonic())):

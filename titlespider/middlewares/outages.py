@@ -21,6 +21,7 @@ from titlespider.crawl.policy.outage import Outage
 from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
+from titlespider.downloads.resolver import resolver_is_down
 from titlespider.downloads.transfer import TRUNCATED, size_limit
 from titlespider.middlewares.probes import NO_ANSWER, KnownSite, Probes
 from titlespider.middlewares.retry import can_try_plain_http, has_tries_left
@@ -50,6 +51,8 @@ class Outages(Component):
         self._may_be_settled = asyncio.Event()
         self._ticked_at = time()
         self._is_announced = False
+        self._resolver_watch: asyncio.Task[None] | None = None  # while it is down
+        self._resolver_failed_at = 0.0
         self.every(_TICK, self._tick)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -71,6 +74,9 @@ class Outages(Component):
         visit, failure = Visit.of(request), failures.of_exception(exception)
         if not visit.is_page or failure.outcome not in NO_ANSWER or isinstance(failure, GivenUp):
             return None
+        if failure.resolver_is_down:  # though sites whose addresses we have may still answer
+            await self._wait_for_the_resolver()
+            return _again(request)
         will_retry = failure.passing and has_tries_left(request, self.crawler.settings)
         if failure.bad_certificate or (will_retry and not can_try_plain_http(visit, failure)):
             return None
@@ -81,19 +87,35 @@ class Outages(Component):
         self._note_sleep()
         self._probes.look_for_a_route()
         await self._hold(visit.host, failed_at)
-        count = request.meta.get(_REFETCHES, 0)
-        if self._outage.past.seconds_within(visit.sent_at, failed_at) and count < _MAX_REFETCHES:
-            request.meta[_REFETCHES], visit.retries = count + 1, 0
-            return request.copy()
-        return None
+        was_ours = self._outage.past.seconds_within(visit.sent_at, failed_at)
+        return _again(request) if was_ours else None
+
+    async def _wait_for_the_resolver(self) -> None:
+        if not self._resolver_watch:
+            self._resolver_failed_at = monotonic()
+            self._resolver_watch = asyncio.create_task(self._watch_the_resolver())
+        while self._resolver_watch:
+            self._check_running()
+            await asyncio.wait([self._resolver_watch], timeout=1)
+
+    async def _watch_the_resolver(self) -> None:
+        timeout = self.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        await asyncio.sleep(1)
+        while await resolver_is_down(timeout):
+            await asyncio.sleep(1)
+        self._outage.past.add(self._resolver_failed_at, monotonic())  # for look-ups that still hang
+        self._resolver_watch = None
+
+    def _check_running(self) -> None:
+        if not self.crawler.engine.running:
+            raise DownloadCancelledError("The crawl has stopped.")
 
     async def _hold(self, host: str, failed_at: float) -> None:
         self._failed_at = failed_at
         self._held[host] += 1
         try:
             while self._outage.is_in_doubt(failed_at):
-                if not self.crawler.engine.running:
-                    raise DownloadCancelledError("The crawl has stopped.")
+                self._check_running()
                 if len(HostScheduler.of(self.crawler).in_flight) <= len(self._held):
                     self._probes.send()  # no other answer is on its way
                 with suppress(TimeoutError):
@@ -120,7 +142,7 @@ class Outages(Component):
         self._note_sleep()
         if self._outage.is_down or self._is_too_quiet(now - self._outage.answered_at):
             self._probes.send()
-        self._announce(now - self._outage.answered_at)
+        self._announce(now)
         if not self._outage.is_down:
             scheduler.allow_only(None)
         elif now - self._let_one_out_at > self._quiet:
@@ -135,13 +157,27 @@ class Outages(Component):
         queues = HostScheduler.of(self.crawler).in_flight.values()
         return seconds > self._quiet and len({queue.host for queue in queues}) >= _SEVERAL_HOSTS
 
-    def _announce(self, seconds: float) -> None:
-        if self._outage.is_down and not self._is_announced:
-            logger.warning("No site answers, so the network seems to be down; waiting for it.")
+    def _announce(self, now: float) -> None:
+        is_down = self._outage.is_down or self._resolver_watch is not None
+        seconds = now - (
+            self._outage.answered_at if self._outage.is_down else self._resolver_failed_at
+        )
+        who = "site" if self._outage.is_down else "name server"
+        if is_down and not self._is_announced:
+            logger.warning("No %s answers, so the network seems to be down; waiting for it.", who)
             self.crawler.stats.inc_value("titlespider/outages")
-        elif self._is_announced and not self._outage.is_down:
+        elif self._is_announced and not is_down:
             logger.warning("The network is back; going on.")
-        elif self._is_announced and seconds > self._longest and self.crawler.engine.running:
-            sentence = f"No site has answered for {seconds:.0f} seconds; check the network."
+        elif is_down and seconds > self._longest and self.crawler.engine.running:
+            sentence = f"No {who} has answered for {seconds:.0f} seconds; check the network."
             abort(self.crawler, sentence)
-        self._is_announced = self._outage.is_down
+        self._is_announced = is_down
+
+
+def _again(request: Request) -> Request | None:
+    """With all its retries, since the failure was not the site's."""
+    count = request.meta.get(_REFETCHES, 0)
+    if count >= _MAX_REFETCHES:
+        return None
+    request.meta[_REFETCHES], Visit.of(request).retries = count + 1, 0
+    return request.copy()

@@ -42,8 +42,8 @@ class Outage(Generic[Site]):
         self._failed: set[str] = set()
 
     def answered(self, now: float, sent_at: float) -> None:
-        if self.is_down:
-            self.past.add(self.answered_at, now)
+        if self.is_down:  # an open connection may have outlasted its start
+            self.past.add(self.works_since, now)
         self.answered_at, self.is_down = now, False
         if sent_at > self.works_since:
             self.works_since = sent_at
