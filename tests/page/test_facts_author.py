@@ -19,6 +19,14 @@ def article(author):
         (article("River Post"), "River Post"),
         (article("Town & Country") + meta("og:site_name", "Town & Country"), "Town & Country"),
         (article("Ada Byron & Mary Fairfax"), BOTH),
+        *(
+            (meta("author", name), name)
+            for name in (
+                "Center for Drug Evaluation and Research",
+                "Department of Health and Human Services",
+                "National Institute of Standards and Technology",
+            )
+        ),
         (meta("citation_author", "Byron, Ada") + meta("citation_author", "Fairfax, Mary"), BOTH),
         (meta("author", "Ada Byron, PhD"), ADA),
         (meta("author", "ada byron"), "ada byron"),

@@ -22,6 +22,11 @@ _END = re.compile(
 _BETWEEN = re.compile(rf"\s?[,;，、]\s?|\s(?:{any_of(vocabulary.AND)})\s")
 _DEGREE = re.compile(r"(?:[A-Z][a-z]?\.?){2,6}[®*]?|[JS]r\.?|Inc\.?|Ltd\.?|[A-Z][A-Z®.-]{1,8}")
 _NOT_IN_NAMES = re.compile(r"www\.|\w@\w|[{}<>=%?!/:„“]")
+# "Department of Health and Human Services", "National Institute of Standards and Technology".
+_INSTITUTION = re.compile(
+    r"(?:The )?[A-Z]\w+ (?:of|for|on) [^,;]+ (?:and|&) [^,;]+"
+    r"|[A-Z][^,;]+ (?:of|for|on) [^,;]+ (?:and|&) [A-Z]\w+"
+)
 _NOBODY = vocabulary.NOBODY | vocabulary.AFFILIATIONS
 _MAX_BYLINE = 600
 _MAX_NAME = 60
@@ -64,6 +69,8 @@ def names_in(byline: str, sure: bool) -> list[str]:
 
 def stated_names(value: str) -> list[str]:
     """The names in a value of markup, where "Byron, Ada" is one."""
+    if _has_form_of_name(value) and _INSTITUTION.fullmatch(value) and not _LABEL.search(value):
+        return [value]
     surname, _, given = value.partition(", ")
     if given and " " not in surname and "," not in given and not _DEGREE.fullmatch(given):
         return names_in(f"{given} {surname}", True)
