@@ -90,6 +90,6 @@ def test_without_a_browser_or_playwright_nothing_is_fetched(crawl, serve, tmp_pa
     (tmp_path / "playwright.py").write_text(
         "raise ImportError"
     )  # found first, in the crawl's folder
-    assert "titlespider[render]" in crawl.refusal([site.url], render="auto")
+    assert ".[render]" in crawl.refusal([site.url], render="auto")
     assert not site.seen
     assert crawl([site.url]).column("title") == ["Plain"]

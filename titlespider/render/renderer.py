@@ -22,7 +22,7 @@ from titlespider.page import Page
 try:
     from titlespider.render.browser import Browser, BrowserLost
 except ImportError as error:
-    raise UserError("render= needs Playwright: pip install 'titlespider[render]'.") from error
+    raise UserError("render= needs Playwright: pip install '.[render]'.") from error
 
 from titlespider.render.network import Network
 from titlespider.render.rendering import Rendering, is_shell
