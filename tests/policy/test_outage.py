@@ -6,10 +6,10 @@ from titlespider.crawl.policy.outage import Outage, Periods
 
 
 def knowing(hosts):
-    outage = Outage(now=0)
+    outage = Outage(now=0, rank=lambda seconds: seconds)
     for host in hosts:
         outage.answered(now=2, sent_at=1)
-        outage.remember(host, site=None)
+        outage.remember(host, site=1)
     return outage
 
 
@@ -61,6 +61,15 @@ def test_an_outage_covers_a_failure_that_a_late_answer_followed():
     assert not outage.is_down
     assert outage.past.seconds_within(4, 5) == 1
     assert outage.past.seconds_within(0, 100) == 44
+
+
+def test_quick_sites_are_kept_and_probed_first_until_they_fail():
+    outage = knowing("")
+    for seconds in [2, 1, 3, *range(10, 200)]:
+        outage.remember(f"h{seconds}", seconds)
+    assert outage.hosts_to_probe()[:2] == ["h1", "h2"]
+    outage.probe_failed("h1", 5)
+    assert outage.hosts_to_probe()[:2] == ["h2", "h3"]
 
 
 def test_periods_that_overlap_count_once():

@@ -44,7 +44,7 @@ class Outages(Component):
         self._longest = crawler.settings.getfloat("TITLESPIDER_MAX_OUTAGE")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._quiet = _QUIET + 2 * crawler.settings.getfloat("DOWNLOAD_DELAY")
-        self._outage = Outage[KnownSite](monotonic())
+        self._outage = Outage(monotonic(), KnownSite.rank)
         self._held = Counter[str]()  # by host
         self._probes = Probes(crawler, self._outage, self._held, self._wake_held_requests)
         self._failed_at = self._let_one_out_at = 0.0
@@ -142,6 +142,8 @@ class Outages(Component):
         self._note_sleep()
         if self._outage.is_down or self._is_too_quiet(now - self._outage.answered_at):
             self._probes.send()
+        elif not (scheduler.in_flight or self._held or scheduler.has_pending_requests()):
+            self._probes.drop()
         self._announce(now)
         if not self._outage.is_down:
             scheduler.allow_only(None)

@@ -27,7 +27,7 @@ from titlespider.page import challenge_detail
 # How long a site is left alone: longer where finding out again would cost a timeout.
 _LEFT_ALONE_FOR = 60
 _LEFT_ALONE_IF_SILENT = 600
-_LAST_LOOK_AFTER = 30
+_LAST_LOOK_AFTER = 20
 _MAX_REFUSALS_OF_A_PAGE = 20
 # Request meta keys, for what a page has had so far.
 _REFUSALS, _TIMED_OUT = "refusals", "timed_out"

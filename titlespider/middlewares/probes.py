@@ -15,7 +15,7 @@ from titlespider.crawl import failures
 from titlespider.crawl.policy.outage import Outage
 from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.visit import Kind, Visit
-from titlespider.downloads.addresses import Address
+from titlespider.downloads.addresses import Address, is_public
 from titlespider.items import Outcome
 from titlespider.middlewares.robots_requests import robots_request
 
@@ -29,6 +29,10 @@ class KnownSite(NamedTuple):
     request: Request
     address: Address | None
     seconds: float  # that its answer took
+
+    def rank(self) -> tuple[bool, float]:
+        """Quick ones first, but not those of our own network, which answer in an outage too."""
+        return self.address is not None and not is_public(self.address), self.seconds
 
 
 def has_route(address: Address) -> bool:
@@ -57,7 +61,7 @@ class Probes:
         self._held = held
         self._on_result = on_result
         self._next_at = 0.0
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._tasks: dict[str, asyncio.Task[None]] = {}  # by host
 
     def look_for_a_route(self) -> None:
         """With a single known site, only the system can say that the fault is ours."""
@@ -70,14 +74,19 @@ class Probes:
         now, scheduler = monotonic(), HostScheduler.of(self._crawler)
         if now < self._next_at or not self._outage.can_tell:
             return
-        for host, site in self._outage.known.items():
+        for host in self._outage.hosts_to_probe():
             has_place = scheduler.has_place(host, not_counting=self._held[host])
-            if has_place and scheduler.pace(host).take_turn(now):
-                self._next_at = now + _BETWEEN_PROBES
+            if has_place and host not in self._tasks and scheduler.pace(host).take_turn(now):
+                self._next_at, site = now + _BETWEEN_PROBES, self._outage.known[host]
                 self._outage.remember(host, site)  # which puts it last
-                self._tasks.add(task := asyncio.create_task(self._ask(host, site)))
-                task.add_done_callback(self._tasks.discard)
+                self._tasks[host] = asyncio.create_task(self._ask(host, site))
+                self._tasks[host].add_done_callback(lambda _: self._tasks.pop(host))  # noqa: B023
                 return
+
+    def drop(self) -> None:
+        """The engine would wait for them before it closes."""
+        for task in self._tasks.values():
+            task.cancel()
 
     async def _ask(self, host: str, site: KnownSite) -> None:
         request = robots_request(site.request, Kind.PROBE).replace(method="HEAD")

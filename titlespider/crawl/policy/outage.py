@@ -5,11 +5,15 @@ answered before are asked again. If they have all stopped too, the fault is ours
 """
 
 from collections import deque
-from typing import Generic, TypeVar
+from collections.abc import Callable
+from itertools import islice
+from typing import Any, Generic, TypeVar
 
 Site = TypeVar("Site")
 
 _KNOWN_SITES = 32
+# The worst of this many oldest is forgotten, since the last sites to answer are the slowest.
+_OLDEST = 8
 _FAILED_PROBES = 3
 
 
@@ -29,15 +33,16 @@ class Periods:
 
 
 class Outage(Generic[Site]):
-    """A `Site` is whatever the caller needs to ask a site again."""
+    """A `Site` is whatever the caller needs to ask it again. The lowest `rank` is asked first."""
 
-    def __init__(self, now: float) -> None:
+    def __init__(self, now: float, rank: Callable[[Site], Any]) -> None:
+        self._rank = rank
         self.answered_at = now
         #: The network has worked since this moment, since a request sent then was answered.
         self.works_since = now
         self.is_down = False
         self.past = Periods()
-        #: Hosts that have answered. The first is the one to probe next.
+        #: Hosts that have answered. The first has gone longest without a probe.
         self.known: dict[str, Site] = {}
         self._failed: set[str] = set()
 
@@ -53,7 +58,16 @@ class Outage(Generic[Site]):
         self.known.pop(host, None)
         self.known[host] = site
         if len(self.known) > _KNOWN_SITES:
-            del self.known[next(iter(self.known))]
+            del self.known[max(islice(self.known, _OLDEST), key=self._rank_of)]
+
+    def _rank_of(self, host: str) -> Any:
+        return self._rank(self.known[host])
+
+    def hosts_to_probe(self) -> list[str]:
+        """The best first, to settle a doubt quickly. In an outage, each has its turn."""
+        if self.is_down:
+            return list(self.known)
+        return sorted(self.known, key=lambda host: (host in self._failed, self._rank_of(host)))
 
     @property
     def can_tell(self) -> bool:
