@@ -6,7 +6,8 @@ Pressure is how close a resource is to its limit: 0 when idle, and above 1 when 
 from titlespider.crawl.policy.link import Link
 
 _FIRST_LEVEL = 64
-_LONGEST_LAG = 0.25
+# A request takes several turns of the loop, so more lag would slow the hosts with many URLs.
+_LONGEST_LAG = 0.1
 # Fewer requests than this would leave the CPU idle between answers.
 _LEAST_FOR_THE_CPU = 32
 
