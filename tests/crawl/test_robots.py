@@ -9,7 +9,8 @@ RULES = reply("User-agent: *\nDisallow: /1", kind="text/plain")
 
 
 def robots_requests(site):
-    return [request for request in site.seen if request.path == "/robots.txt"]
+    """Without the HEAD by which a crawl may check its own network after a failure."""
+    return [seen for seen in site.seen if (seen.method, seen.path) == ("GET", "/robots.txt")]
 
 
 def test_nothing_is_fetched_until_it_has_been_read(serve, crawl):
