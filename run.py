@@ -1,6 +1,7 @@
 """Set up .venv if need be, then: python run.py demo | test [pytest options] | lint"""
 
 import hashlib
+import os
 import subprocess
 import sys
 import venv
@@ -9,10 +10,11 @@ from pathlib import Path
 ROOT = Path(__file__).parent.absolute()
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+TEST_PROCESSES = (os.cpu_count() or 1) + 1  # some tests mostly wait for a crawl
 # For each task: what it needs installed, and the modules that it runs.
 TASKS = {
     "demo": (".", [["examples.demo"]]),
-    "test": (".[dev]", [["pytest", "--numprocesses=auto", "--dist=loadfile"]]),
+    "test": (".[dev]", [["pytest", f"--numprocesses={TEST_PROCESSES}", "--dist=loadfile"]]),
     "lint": (
         ".[dev]",
         [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
