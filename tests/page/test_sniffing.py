@@ -59,7 +59,7 @@ def test_html_is_recognised_under_a_vague_type(header, body):
         (b"\r\n%PDF-1.7 <html>", "PDF"),
         (b"\xff\xd8\xff\xe0", "image"),
         (b"PK\x03\x04", "ZIP"),
-        (gzip.compress(b"<html>"), "compressed"),
+        (gzip.compress(b"<html>", mtime=0), "compressed"),
         (b"\0\0\0\x18ftypmp42", "video"),
         (b'[{"html": "<p>Hi</p>"}]', "JSON"),
         (b'<?xml version="1.0"?><!-- x --><rss><title>Feed</title>', "feed"),
