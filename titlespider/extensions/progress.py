@@ -7,7 +7,6 @@ from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.utils.asyncio import create_looping_call
 
 from titlespider.cli.logs import has_terminal
 from titlespider.component import Component
@@ -23,20 +22,13 @@ class Progress(Component):
         super().__init__(crawler)
         on_terminal = has_terminal(crawler.settings)
         self._show = self._draw if on_terminal else self._log
-        self._interval = (
-            _BAR_INTERVAL if on_terminal else crawler.settings.getfloat("LOGSTATS_INTERVAL")
-        )
+        interval = _BAR_INTERVAL if on_terminal else crawler.settings.getfloat("LOGSTATS_INTERVAL")
         self._bar: Any = None
         self._cleanup = ExitStack()
         self._started = monotonic()
-        crawler.signals.connect(self._open, signals.spider_opened)
+        if interval:
+            self.every(interval, self._tick)
         crawler.signals.connect(self._close, signals.spider_closed)
-
-    def _open(self) -> None:
-        if self._interval:
-            timer = create_looping_call(self._tick)
-            timer.start(self._interval, now=False)
-            self._cleanup.callback(timer.stop)
 
     def _close(self) -> None:
         self._cleanup.close()
