@@ -1,6 +1,6 @@
 """Pages that nest deeper than the parser's 512 levels."""
 
-from itertools import count
+from itertools import count, islice
 from types import SimpleNamespace
 
 import pytest
@@ -55,3 +55,44 @@ def test_a_slow_machine_gets_the_same_row(monkeypatch, start):
     monkeypatch.setattr(deep, "time", SimpleNamespace(thread_time=count().__next__))
     assert read(html) == expected
     assert expected.h1 == "Tides"
+
+
+def parsed_depths(monkeypatch):
+    """Collects the depth of every tree that the parser builds with nothing to stop it."""
+    depths, parse = [], deep.parse
+
+    def measured(text, **options):
+        document = parse(text, **options)
+        nodes = islice(document.descendants, 0, None, 100)
+        depths.append(max(len([*node.ancestors]) for node in nodes))
+        return document
+
+    monkeypatch.setattr(deep, "parse", measured)
+    return depths
+
+
+@pytest.mark.parametrize("stride", [397, 401, 512, 953])
+def test_tags_cannot_be_kept_out_of_the_sample(monkeypatch, stride):
+    depths = parsed_depths(monkeypatch)
+    start = "x" + "<div>" * (stride // 5 - 1)
+    later = "x" + "<br>" * (stride // 4 - 1)
+    html = start.ljust(stride) * 8 + later.ljust(stride) * (70_000 // stride)
+    assert "<" not in html[::stride]
+    assert read_page(html.encode(), "text/html").text.count("x") == html.count("x")
+    assert max(depths, default=0) < 50
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        # To a regular expression, the <textarea> holds the rest. To the parser it is in the script.
+        "<script><!--<script></script><textarea></script>{}",
+        '<br a=b=">{}">',
+        # Only a parse with scripts on sees the tags.
+        "<noscript><img><meta http-equiv=refresh content=0;url=/b><!--</noscript>{}-->",
+    ],
+)
+def test_depth_cannot_be_hidden_from_the_guard(monkeypatch, html):
+    depths = parsed_depths(monkeypatch)
+    assert read(html.format("<div>" * 600 + "<br>" * 17_000)).outcome == "ok"
+    assert max(depths, default=0) < 50

@@ -16,6 +16,7 @@ def text_of(html, content_type="text/html; charset=utf-8", mode="all"):
     [
         ("", ""),
         ("un<b>believ</b>able<wbr>!", "unbelievable!"),
+        ("<a href=/f>Facebook</a><a href=/t>Twitter</a>", "FacebookTwitter"),  # as in innerText
         ("<a href=/><h2>Card</h2><p>Teaser</p></a>After", "Card\nTeaser\nAfter"),
         ("a<center>b</center>c<form>d</form>e<hr>f<br><br>g", "a\nb\nc\nd\ne\nf\ng"),
         ("<ol><li>a<ul><li>b</ul></ol><blockquote>c</blockquote>", "a\nb\nc"),

@@ -1,9 +1,6 @@
 """The text of a page, in the mode and from the elements that were asked for."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
-from turbohtml import Document, Element, SelectorSyntaxError
+from turbohtml import Document, Element
 
 from titlespider.items import Note, TextMode
 from titlespider.page.options import PageOptions
@@ -11,55 +8,33 @@ from titlespider.page.selection import Selection
 from titlespider.page.text import render_text
 
 
-class Content(NamedTuple):
-    text: str | None
-    notes: tuple[Note, ...] = ()
+class Content:
+    """Make it while the document is whole: CSS and the main text's hints need all of it.
 
+    Main text and Markdown are imported where they are used, so that a plain crawl pays for neither.
+    """
 
-def check_selection(select: str | None, drop: str | None) -> None:
-    """Raises ValueError for CSS that cannot be used."""
-    for name, selector in (("select", select), ("drop", drop)):
-        if not selector:
-            continue
-        try:
-            Element("body").select(selector)
-        except SelectorSyntaxError as error:
-            raise ValueError(
-                f"{name} must be CSS that matches elements, such as 'main, .post': {error}"
-            ) from None
+    def __init__(self, document: Document, base: str, options: PageOptions) -> None:
+        self._base = base
+        self._options = options
+        self._selection = Selection(document, options.select, options.drop)
+        self._hints = None
+        if options.text != TextMode.ALL:
+            from titlespider.page.main.hints import Hints
 
+            self._hints = Hints.of(document)
 
-def content_reader(
-    document: Document, base: str, options: PageOptions
-) -> Callable[[Element], Content]:
-    """What turns the visible body into text. Call this while the document is still whole."""
-    if options.text == TextMode.NONE:
-        return lambda body: Content(None)
-    if options.text == TextMode.ALL and not (options.select or options.drop):
-        return lambda body: Content(render_text(body))
-    selection = Selection.of(document, options.select, options.drop)
-    keep_usual = _usual_part(document, options.text)
+    def read(self, body: Element) -> tuple[str, list[Note]]:
+        """The text of the visible body, which this cuts down and rewrites, and its notes."""
+        is_markdown = self._options.text == TextMode.MARKDOWN
+        is_selected = self._selection.apply(body)
+        notes = [Note.SELECT_MISSED] if self._options.select and not is_selected else []
+        if self._hints and not is_selected:
+            from titlespider.page.main.prune import keep_main
 
-    def read(body: Element) -> Content:
-        is_selected = selection.apply(body)
-        root = body if is_selected else keep_usual(body)
-        notes = (Note.SELECT_MISSED,) if options.select and not is_selected else ()
-        if options.text != TextMode.MARKDOWN:
-            return Content(render_text(root), notes)
-        from titlespider.page.markdown import render_markdown  # a plain crawl does not pay for it
+            keep_main(body, self._hints, headline=is_markdown)
+        if not is_markdown:
+            return render_text(body), notes
+        from titlespider.page.markdown import render_markdown
 
-        return Content(render_markdown(root, base, is_main_text=not is_selected), notes)
-
-    return read
-
-
-def _usual_part(document: Document, mode: TextMode) -> Callable[[Element], Element]:
-    """What cuts the body down when nothing is selected."""
-    if mode == TextMode.ALL:
-        return lambda body: body
-    # Imported here, so that the other modes never pay for numpy or the model.
-    from titlespider.page.main.hints import Hints
-    from titlespider.page.main.prune import keep_main
-
-    hints = Hints.of(document)
-    return lambda body: keep_main(body, hints, headline=mode == TextMode.MARKDOWN)
+        return render_markdown(body, self._base, is_main_text=not is_selected), notes

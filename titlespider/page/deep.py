@@ -5,6 +5,7 @@ text, and each child takes longer to place than the last. Such a page is parsed 
 tags that nest so deep.
 """
 
+import math
 import re
 import time
 from collections import Counter
@@ -13,11 +14,12 @@ from itertools import chain, filterfalse, islice
 
 from turbohtml import Document, Element, IncrementalParser, Node, parse
 
-from titlespider.page.huge import ATTRIBUTES, estimate_tags
+from titlespider.page.huge import ATTRIBUTES, has_more_tags
 from titlespider.page.text import BLOCKS, CELLS
 
 _DEEPEST = 510  # The parser stops at 512, or just before if the last is a template.
 _MANY_TAGS = 15_000  # Fewer take the parser under a second at worst.
+_BIG_PAGE = 250_000  # A bigger one may take that second for each so many characters.
 _REPEATED = 16  # More of one tag around an element than a page means to have.
 _SAMPLE = 256  # Of so many nodes, one is measured.
 _CHUNK = 16_000
@@ -40,7 +42,10 @@ def parse_any_depth(text: str) -> Document:
     if nested:
         repeated = {tag for tag, count in Counter(nested).items() if count > _REPEATED}
         document, nested = _attempt(_without_tags(text, repeated.__contains__))
-    return _parse(_without_tags(text, lambda tag: True)) if nested else document
+    if nested:
+        document, nested = _attempt(_without_tags(text, lambda tag: True))
+    # Only a page that was written to hide its tags from _ANY_TAG is still too deep.
+    return _parse(text.replace("<", "&lt;")) if nested else document
 
 
 def _parse(text: str) -> Document:
@@ -51,7 +56,8 @@ def _attempt(text: str) -> tuple[Document, list[str]]:
     """The tree, and the tags around a place where it is too deep. Then it may be unfinished."""
     if len(text) < 3 * _DEEPEST:
         return _parse(text), []
-    if estimate_tags(text) > _MANY_TAGS:
+    # At worst, the parser's time grows with the square of the number of tags.
+    if has_more_tags(text, int(_MANY_TAGS * math.sqrt(max(1, len(text) / _BIG_PAGE)))):
         # The parser that can be stopped would hide a shadow root's depth from us.
         plain = _SHADOW_ROOT.sub("mode", text) if _TEMPLATE.search(text) else text
         document, nested = _parse_until_too_deep(plain)

@@ -9,20 +9,20 @@ from turbohtml import Element
 from titlespider.items import EncodingSource, Note, Outcome, TextMode, TitleSource
 from titlespider.page import metadata
 from titlespider.page.audit import AUDIT_FIELDS, count_words, is_indexable
-from titlespider.page.content import content_reader
+from titlespider.page.content import Content
 from titlespider.page.diagnosis import Examination
 from titlespider.page.encoding import Decoded, decode_page, encoding_name, is_settled
 from titlespider.page.options import PageOptions, Served, checked_add, checked_own
 from titlespider.page.sniff import media_type, why_not_html
+from titlespider.page.text import render_text
 from titlespider.page.tree import parse_page, visible_body
-from titlespider.page.whitespace import ONE_LINE_FIELDS, clean_fields, clean_line
+from titlespider.page.whitespace import clean_fields, clean_line
 
-_CLEANED = (*ONE_LINE_FIELDS, "text")
 # The optional fields that need no more of a page than its default fields do.
 _FROM_THE_HEAD = frozenset({"title_length", "indexable"})
 
 
-@dataclass(slots=True)
+@dataclass
 class Page:
     """The fields of a row that come from the page itself."""
 
@@ -98,10 +98,7 @@ def read_page(
         return _no_page(Outcome.NOT_HTML, detail, media_type(content_type), options)
     decoded = decode_page(body, content_type, url, encoding)
     page = extract_page(decoded, Served(url, content_type), options)
-    fields = {name: value for name in _CLEANED if (value := getattr(page, name)) is not None}
-    clean_fields(fields, mode)
-    for name, value in fields.items():
-        setattr(page, name, value)
+    clean_fields(vars(page), mode)
     return page
 
 
@@ -134,8 +131,7 @@ def extract_page(decoded: Decoded, served: Served, options: PageOptions) -> Page
 
         page.added = read_facts(document, base, options)
     examination = Examination(document, decoded.text, served, base)
-    only_counted = options.text == TextMode.NONE and "words" in options.add
-    read_content = content_reader(document, base, PageOptions() if only_counted else options)
+    content = None if options.text == TextMode.NONE else Content(document, base, options)
 
     body = visible_body(document)
     heading = metadata.heading_element(body)
@@ -148,11 +144,12 @@ def extract_page(decoded: Decoded, served: Served, options: PageOptions) -> Page
         page.refresh = diagnosis.redirect
     if page.h1 and not page.title:
         page.title, page.title_source = page.h1, TitleSource.H1
-    text, notes = read_content(body)
-    page.text = None if only_counted else text
-    page.notes += (*diagnosis.notes, *notes)
+    page.notes += diagnosis.notes
+    if content:
+        page.text, notes = content.read(body)
+        page.notes += notes
     if options.add or options.own:
-        page.added = _blank_fields(options) | page.added | _audit(page, text or "", served, options)
+        page.added = _blank_fields(options) | page.added | _audit(page, body, served, options)
     return page
 
 
@@ -199,9 +196,10 @@ def _blank_fields(options: PageOptions) -> dict[str, Any]:
     return {name: False if name == "indexable" else None for name in names}
 
 
-def _audit(page: Page, text: str, served: Served, options: PageOptions) -> dict[str, Any]:
+def _audit(page: Page, body: Element, served: Served, options: PageOptions) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if "words" in options.add:
+        text = render_text(body) if page.text is None else page.text
         fields["words"] = count_words(text, markdown=options.text == TextMode.MARKDOWN)
     if "title_length" in options.add:
         fields["title_length"] = len(clean_line(page.title or ""))

@@ -3,6 +3,7 @@
 The parser reopens up to 16 unclosed formatting elements, such as <b>, in every later block.
 """
 
+import random
 import re
 from itertools import islice
 
@@ -18,7 +19,9 @@ _HUGE_TAGS_TIMES_SIZE = 30_000_000_000
 _LONG_TAG = 4096
 _MANY_ELEMENTS = 20_000
 _MOST_ELEMENTS_PER_TAG = 3
-_STRIDE = 397  # A prime, so that a page's repeats do not keep step with it.
+# Primes, so that a page's repeats do not keep step with them.
+_STRIDES = [n for n in range(400, 960) if all(n % factor for factor in range(2, 31))]
+_CHANCE = random.Random()
 _FORMATTING = re.compile(
     rf"</?(?P<tag>[abisu]|big|code|em|font|nobr|small|strike|strong|tt){ATTRIBUTES}"
     rf"(?P<closed>(?:[^<]++|</?span{ATTRIBUTES})*+</(?P=tag)>)?"
@@ -28,12 +31,10 @@ _FORMATTING = re.compile(
 
 
 def is_huge(text: str, mode: TextMode) -> bool:
-    limit = _HUGE_TAG_COUNT
     if mode in (TextMode.MAIN, TextMode.MARKDOWN):  # which read attributes
         # Every reopened copy of an element has all its attributes, however long.
-        limit = min(limit, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
-    # The estimate spares most pages the count.
-    return len(text) > limit and estimate_tags(text) > limit / 2 and text.count("<") > limit
+        return text.count("<") > min(_HUGE_TAG_COUNT, _HUGE_TAGS_TIMES_SIZE // (len(text) + 1))
+    return has_more_tags(text, _HUGE_TAG_COUNT)
 
 
 def is_multiplied(document: Document, text: str) -> bool:
@@ -42,8 +43,19 @@ def is_multiplied(document: Document, text: str) -> bool:
     return later > 0 and _MANY_ELEMENTS + later > _MOST_ELEMENTS_PER_TAG * text.count("<")
 
 
-def estimate_tags(text: str) -> int:
-    return text[::_STRIDE].count("<") * _STRIDE
+def has_more_tags(text: str, limit: int) -> bool:
+    """Whether `text` has over `limit` tags, for a limit of 15,000 or more.
+
+    Counting takes a sixth as long as parsing, so three samples rule most pages out first. They are
+    drawn at random, or a page could be written to keep its tags out of them.
+    """
+    if len(text) <= 3 * limit:  # which is the length of the shortest tag
+        return False
+    strides = _CHANCE.choices(_STRIDES, k=3)
+    estimates = (
+        text[_CHANCE.randrange(stride) :: stride].count("<") * stride for stride in strides
+    )
+    return max(estimates) > limit / 2 and text.count("<") > limit
 
 
 def without_open_formatting(text: str) -> str:

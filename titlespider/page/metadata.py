@@ -6,8 +6,9 @@ from copy import copy
 from itertools import islice
 from urllib.parse import urljoin
 
-from turbohtml import Document, Element, parse
+from turbohtml import Document, Element
 
+from titlespider.page.deep import parse_any_depth
 from titlespider.page.text import render_text
 from titlespider.page.tree import in_document
 from titlespider.page.whitespace import clean_line
@@ -99,12 +100,17 @@ def refresh(document: Document, source: str, base: str) -> tuple[float, str] | N
         # With scripts off, text or an image ends a <noscript> in the head and spills the rest into
         # the body. Only a parse with scripts on can tell, and few pages come this far.
         spilled = meta.closest("body") and document.select("head > noscript")
-        if spilled and not parse(source, positions=False, scripting=True).meta_refresh():
+        if spilled and not _parse_with_scripts_on(source).meta_refresh():
             return None
         delay, href = found
         target = href and absolute(href, base)
         return (delay, target) if target else None
     return None
+
+
+def _parse_with_scripts_on(source: str) -> Document:
+    """That makes <noscript> raw text, as <noframes> always is."""
+    return parse_any_depth(re.sub("(?i)(</?)noscript", r"\1noframes", source))
 
 
 def parse_refresh(value: str) -> tuple[float, str] | None:

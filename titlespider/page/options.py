@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from titlespider.items import DECLARED, FIELD_NAMES, Origin, TextMode, fields_from
+from titlespider.page.selection import check_css
 
 _ADDABLE = [name for name in fields_from(Origin.PAGE) if DECLARED[name].optional]
 
@@ -22,13 +23,12 @@ class PageOptions:
     needed: frozenset[str] = FIELD_NAMES
 
     def __post_init__(self) -> None:
-        # Imported here, so that a plain crawl does not pay for them.
-        if self.select or self.drop:
-            from titlespider.page.content import check_selection
-
-            check_selection(self.select, self.drop)
+        if self.select:
+            check_css("select", self.select)
+        if self.drop:
+            check_css("drop", self.drop)
         for _, selector in self.own:
-            from titlespider.page.facts.own import check_selector
+            from titlespider.page.facts.own import check_selector  # a plain crawl does not pay
 
             check_selector(selector)
 

@@ -1,9 +1,6 @@
 """Cut a page down to the elements that the user's CSS selects, less those that it drops."""
 
-from dataclasses import dataclass
-from typing import Self
-
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, SelectorSyntaxError, Text
 
 from titlespider.page.text import BLOCKS, CELLS
 
@@ -12,23 +9,30 @@ _MARK = "data-titlespider-selected"
 _CONTAINERS = ("ul", "ol", "table", "thead", "tbody", "tfoot", "tr", "pre")
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
-    selected: list[Element]
-    dropped: list[Element]
+def check_css(name: str, selector: str) -> None:
+    """Raises ValueError for CSS that cannot be used as the argument of this name."""
+    try:
+        Element("body").select(selector)
+    except SelectorSyntaxError as error:
+        raise ValueError(
+            f"{name} must be CSS that matches elements, such as 'main, .post': {error}"
+        ) from None
 
-    @classmethod
-    def of(cls, document: Document, select: str | None, drop: str | None) -> Self:
-        """Match while the document is whole, so that CSS means what it means in a browser."""
-        return cls(document.select(select) if select else [], document.select(drop) if drop else [])
+
+class Selection:
+    """Make it while the document is whole, so that CSS means what it means in a browser."""
+
+    def __init__(self, document: Document, select: str | None, drop: str | None) -> None:
+        self._selected = document.select(select) if select else []
+        self._dropped = document.select(drop) if drop else []
 
     def apply(self, body: Element) -> bool:
         """Cut the visible body, and tell whether it held anything selected."""
         whole = (body, body.parent)
-        selected = [each for each in self.selected if each in whole or each.closest("body")]
+        selected = [each for each in self._selected if each in whole or each.closest("body")]
         if selected and not any(each in whole for each in selected):
             _keep_only(body, selected)
-        for element in self.dropped:
+        for element in self._dropped:
             # It is emptied and not removed, so that a block still parts the text around it.
             (body if element in whole else element).clear()
             if element.tag in ("img", "br", "hr") and element.parent:

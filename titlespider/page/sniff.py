@@ -55,7 +55,7 @@ _SIGNATURES = {
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % each for each in _SIGNATURES.values()), re.DOTALL)
 _SIGNED_KINDS = tuple(_SIGNATURES)
 
-_USUAL_START = re.compile(rb"\s*<(?:!doctype html|html)", re.IGNORECASE)
+_USUAL_START = re.compile(rb"\s*(?:<\?xml[^>]*+>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
 _ROOT = re.compile(r"(?:\s|<\?[^>]*+>|<!--.*?-->|<!doctype[^>]*+>)*+<([\w:-]+)", re.DOTALL)
 _XML_KINDS = {
     "rss": "a news feed",
@@ -97,7 +97,7 @@ def may_be_html(content_type: str | None) -> bool:
 def why_not_html(content_type: str | None, body: bytes) -> str | None:
     """None for an HTML page, else a sentence that says what the response is."""
     kind = media_type(content_type)
-    if kind is None or kind in _HTML_TYPES or kind in _GENERIC_TYPES:
+    if kind is None or may_be_html(kind):
         what = _other_format(body[:SNIFF_BYTES], labelled_html=kind in _HTML_TYPES)
     else:
         what = f"{_describe(kind)} ({kind})"

@@ -14,20 +14,21 @@ _PLAIN_BLOCKS = (
     "figure", "figcaption", "h1", "h5", "h6", "aside", "main", "hr", "dd", "dt", "dl", "details",
     "summary", "address", "pre",
 )  # fmt: skip
-_OTHER_BLOCKS = (
+_OTHER_BLOCKS = {
     "ul", "ol", "menu", "dir", "table", "caption", "tr", "blockquote", "center", "form",
     "fieldset", "legend", "dialog", "hgroup", "search", "select", "optgroup", "option", "mtr",
-)  # fmt: skip
+}  # fmt: skip
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 PREFORMATTED = ("pre", "listing", "xmp", "plaintext", "textarea")
 # Boxes that share a line, but never a word, with their neighbours.
 CELLS = ("td", "th", "mtd")
 BOXES = ("button", "marquee")
 
-BLOCKS = frozenset(_PLAIN_BLOCKS + _OTHER_BLOCKS + PREFORMATTED)
+BLOCKS = frozenset(_OTHER_BLOCKS).union(_PLAIN_BLOCKS, PREFORMATTED)
 WORD_BOUNDARIES = BLOCKS.union(CELLS, BOXES)
 
 _MAX_BLOCKS_IN_PRE = 20_000
-_TO_REWRITE = _OTHER_BLOCKS + PREFORMATTED + CELLS + BOXES + SCRIPT_TAGS
+_TO_REWRITE = (*_OTHER_BLOCKS, *PREFORMATTED, *CELLS, *BOXES, *SCRIPT_TAGS)
 _INLINE = f"a,span,:not({','.join(_PLAIN_BLOCKS)})"
 
 
@@ -36,7 +37,9 @@ def render_text(root: Element) -> str:
     preformatted = []
     for element in list(root.iter_elements(_TO_REWRITE)):
         tag = element.tag
-        if tag in CELLS:
+        if tag in _OTHER_BLOCKS:
+            element.tag = "div"
+        elif tag in CELLS:
             element.append(Text(" "))
         elif tag in BOXES:
             element.insert(0, Text(" "))
@@ -44,10 +47,8 @@ def render_text(root: Element) -> str:
         elif tag in PREFORMATTED:
             element.tag = "pre"
             preformatted.append(element)
-        elif tag in SCRIPT_TAGS:
-            mark_script(element, WORD_BOUNDARIES)
         else:
-            element.tag = "div"
+            mark_script(element, WORD_BOUNDARIES)
     if preformatted:
         spell_out_breaks(preformatted)
     return root.strip_tags(_INLINE).to_text()

@@ -45,7 +45,7 @@ def clean_text(text: str) -> str:
     """Clean each line, and drop the blank ones."""
     suspects = _suspects(text)
     text = _replace(text, suspects)
-    lines = filter(None, map(str.strip, filter(None, text.split("\n"))))
+    lines = filter(None, map(str.strip, text.split("\n")))
     if not suspects.isdisjoint(_INVISIBLE):
         lines = filter(lambda line: line.strip(_INVISIBLE), lines)
     # Every space is a plain one by now, and this is far quicker than a regex.

@@ -63,9 +63,9 @@ def bot_wall(outline: Outline, source: str) -> str | None:
     if outline.is_long:
         return None
     suspect = not outline.title or outline.wording.has(*_WALL_WORDS)
-    if suspect or outline.links <= _FEW_LINKS:
-        detail = _marked(source[: _WHOLE_WALL if suspect else _START], ("challenge", "refusal"))
-        if detail and all_text(outline.body, LONG) is not None:
+    if (suspect or outline.links <= _FEW_LINKS) and all_text(outline.body, LONG) is not None:
+        searched = source[: _WHOLE_WALL if suspect else _START]
+        if detail := _marked(searched, ("challenge", "refusal")):
             return detail
     kind = _worded(outline)
     return _detail(kind) if kind else _sensed(outline, source)

@@ -30,8 +30,7 @@ def read_runs(nodes: Iterable[Node], step: int = 1) -> Iterator[Run]:
             parent = node.parent
             if type(parent) is Element and parent.tag not in _NOT_SHOWN:
                 distance += step
-                text = text[:_MAX_TEXT]
-                yield Run(text if _is_clean(text) else clean_line(text), parent, distance)
+                yield Run(clean_line(text[:_MAX_TEXT]), parent, distance)
 
 
 def runs_inside(element: Element, count: int = _MAX_INSIDE) -> list[Run]:
@@ -43,7 +42,3 @@ def is_teaser(run: Run) -> bool:
     if run.text.count(" ") < 3 or not (link := run.element.closest("a[href]")):
         return False
     return "#" not in (link.attr("href") or "") and bool(run.element.closest("h2,h3,h4"))
-
-
-def _is_clean(text: str) -> bool:
-    return text.isprintable() and "  " not in text

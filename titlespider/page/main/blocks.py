@@ -32,7 +32,6 @@ _OTHER_TAGS = (
     "body a span b strong i em u s del small sup sub code font label button time cite q abbr "
     "noscript tbody thead td th img input math"
 )
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # The low bit of a tag's number tells a block. All other tags share the number 0.
 TAGS = {
     tag: zlib.crc32(tag.encode()) & ~1 | (tag in BLOCKS or tag == "body")

@@ -10,17 +10,9 @@ import numpy as np
 from turbohtml import Element
 
 from titlespider.page.formulas import FORMULA_TAG
-from titlespider.page.main.blocks import (
-    HEADINGS,
-    TAGS,
-    Bools,
-    Floats,
-    Ints,
-    Layout,
-    blocks_in,
-    has_tag,
-)
+from titlespider.page.main.blocks import TAGS, Bools, Floats, Ints, Layout, blocks_in, has_tag
 from titlespider.page.main.features import Features
+from titlespider.page.text import HEADINGS
 
 # The content is the smallest element that holds this much of the likely text.
 _CONTENT_SHARE = 0.85

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from titlespider.page.main.blocks import HEADINGS, TAGS, Bools, Floats, Ints, Layout, has_tag
+from titlespider.page.main.blocks import TAGS, Bools, Floats, Ints, Layout, has_tag
 from titlespider.page.main.clues import find_clues
 from titlespider.page.main.groups import Groups
 from titlespider.page.main.hints import Hints
 from titlespider.page.main.wording import Wording
 from titlespider.page.main.words import COMMA, DIGIT, STOP, SYMBOL, UPPER
+from titlespider.page.text import HEADINGS
 
 # The column of a block's capital letters, which many scripts lack.
 CAPITALS = -1

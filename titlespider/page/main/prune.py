@@ -13,7 +13,7 @@ from titlespider.page.main.network import shipped_model
 _FIGURES = "figure,.figure,.wp-caption"
 
 
-def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element:
+def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> None:
     """Remove all but the main content.
 
     `headline` is for Markdown: it keeps the <h1> that leads into the content, and the image of a
@@ -21,7 +21,7 @@ def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element
     """
     layout = content_layout(body)
     if layout is None or len(layout.lines) == 1:
-        return body
+        return
     features = describe(layout, hints)
     content = find_content(shipped_model().score(features), features, layout)
     kept = spared = content.kept
@@ -29,7 +29,6 @@ def keep_main(body: Element, hints: Hints, *, headline: bool = False) -> Element
         _add_headline(kept, np.flatnonzero(layout.lines == TAGS["h1"]), features.all_link)
         spared = kept | blocks_in(layout, set(content.element.select(_FIGURES)))
     cut(layout, kept, spared)
-    return body
 
 
 def _add_headline(kept: Bools, headlines: Ints, all_link: Bools) -> None:

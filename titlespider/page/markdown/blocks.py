@@ -5,9 +5,8 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from titlespider.page.text import BLOCKS, BOXES, CELLS
+from titlespider.page.text import BLOCKS, BOXES, CELLS, HEADINGS
 
-HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 MARKDOWN_BLOCKS = (
     *HEADINGS, "div", "p", "ul", "ol", "li", "blockquote", "pre", "table", "tr", "br", "hr",
 )  # fmt: skip

@@ -4,9 +4,10 @@ import unicodedata
 
 from turbohtml import Element, Node, Text
 
-from titlespider.page.markdown.blocks import HEADINGS, MARKDOWN_BLOCKS, holds_blocks
+from titlespider.page.markdown.blocks import MARKDOWN_BLOCKS, holds_blocks
 from titlespider.page.markdown.escapes import ASTERISK, TILDE
 from titlespider.page.neighbours import texts_beside
+from titlespider.page.text import HEADINGS
 from titlespider.page.whitespace import clean_line
 
 # turbohtml writes all of a page's emphasis as HTML if it doubts any of it, so we write the marks.

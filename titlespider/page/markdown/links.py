@@ -7,8 +7,9 @@ from urllib.parse import quote
 
 from turbohtml import Element
 
-from titlespider.page.markdown.blocks import HEADINGS, holds_blocks, wrap_first_line
+from titlespider.page.markdown.blocks import holds_blocks, wrap_first_line
 from titlespider.page.metadata import absolute
+from titlespider.page.text import HEADINGS
 from titlespider.page.whitespace import clean_characters
 
 _LONGEST_URL = 2048

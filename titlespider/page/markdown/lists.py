@@ -4,7 +4,7 @@ from string import ascii_lowercase
 
 from turbohtml import Element, Node, Text
 
-from titlespider.page.markdown.blocks import HEADINGS
+from titlespider.page.text import HEADINGS
 
 _NUMERALS = (
     (1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"),
