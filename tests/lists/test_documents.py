@@ -6,7 +6,7 @@ import pytest
 from tests.lists.reading import A, B, C, read, read_whole, refusal, save, site, urls, zipped
 from titlespider.errors import UserError
 from titlespider.lists import limits, open_remote_list
-from titlespider.lists.links import prose_spans
+from titlespider.lists.documents.links import prose_spans
 
 
 def labelled(tmp_path, content, name="list.txt"):

@@ -137,6 +137,12 @@ def test_junk_around_the_root(tmp_path, before, after):
     assert ([entry.url for entry in listed.entries], listed.incomplete) == ([A, B], False)
 
 
+def test_an_end_tag_that_is_missing_costs_no_url(tmp_path):
+    rss = f"<rss><item><title>Tides<link>{A}</link></item><item><link>{B}</item></rss>"
+    sitemap = f"<urlset><url><loc>{A}</loc><lastmod>2024<url><loc>{B}</loc></url></urlset>"
+    assert urls(save(tmp_path, rss)) == urls(save(tmp_path, sitemap)) == [A, B]
+
+
 def test_a_list_that_quotes_a_sitemap_is_none(tmp_path):
     assert urls(save(tmp_path, f"url,note\n{A},<urlset><url><loc>{B}</loc></url>\n")) == [A]
 

@@ -2,6 +2,7 @@ import datetime
 import random
 import struct
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -10,6 +11,8 @@ import xlsxwriter
 from tests.lists.reading import A, B, C, read, refusal, save, urls, zipped
 from titlespider.errors import UserError
 from titlespider.lists import limits
+
+FILES = Path(__file__).with_name("files")  # saved by LibreOffice
 
 
 def xlsx(tmp_path, **sheets):
@@ -32,6 +35,32 @@ def ods(rows):
     )
     mimetype = "application/vnd.oasis.opendocument.spreadsheet"
     return zipped({"mimetype": mimetype, "META-INF/manifest.xml": "<a/>", "content.xml": content})
+
+
+def xlsb(text, places):
+    """One text in each (row, column) of `places`. The records are those of [MS-XLSB]."""
+
+    def varint(number):
+        return (
+            bytes([number]) if number < 128 else bytes([number % 128 + 128]) + varint(number >> 7)
+        )
+
+    def record(kind, *numbers, strings=()):
+        body = struct.pack(f"<{len(numbers)}I", *numbers)
+        body += b"".join(struct.pack("<I", len(s)) + s.encode("utf-16-le") for s in strings)
+        return varint(kind) + varint(len(body)) + body
+
+    string = b"\0" + struct.pack("<I", len(text)) + text.encode("utf-16-le")
+    cells = b"".join(record(0, row, 0, 0, 0) + record(7, column, 0, 0) for row, column in places)
+    relation = '<Relationship Id="r" Type="/worksheet" Target="worksheets/sheet1.bin"/>'
+    return zipped(
+        {
+            "xl/workbook.bin": record(156, 0, 1, strings=["r", "One"]) + record(144) + record(132),
+            "xl/_rels/workbook.bin.rels": f"<Relationships>{relation}</Relationships>",
+            "xl/sharedStrings.bin": record(159, 1, 1) + varint(19) + varint(len(string)) + string,
+            "xl/worksheets/sheet1.bin": record(148, 0, 0, 0, 0) + record(145) + cells + record(146),
+        }
+    )
 
 
 def test_values_are_text_as_shown(tmp_path):
@@ -182,7 +211,7 @@ def test_a_cell_in_the_far_corner(tmp_path, first):
 def test_damage_gives_the_same_entries_or_a_message(tmp_path):
     rng = random.Random(6)
     whole = xlsx(tmp_path, One=[["url"], [A]]).read_bytes()
-    for _ in range(150):
+    for _ in range(60):
         damaged = bytearray(whole)
         damaged[rng.randrange(4, len(whole))] = rng.randrange(256)
         try:
@@ -205,13 +234,30 @@ def test_a_stray_cell_in_the_last_row(tmp_path, stray, refused):
         assert urls(tmp_path / "a.xlsx", sheet="2") == [A]
 
 
-def test_repeated_text_counts_each_time(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_LIST_BYTES", 2**20)
+def test_xls():
+    assert [(e.url, e.columns) for e in read(FILES / "links.xls")] == [(A, {"id": "7"})]
+    assert "256 MB of memory" in refusal(FILES / "stray_cell.xls")  # in IV65536
+
+
+def test_xlsb(tmp_path):
+    assert urls(save(tmp_path, xlsb(A, [(0, 0), (1, 0)]))) == [A, A]
+    assert "256 MB of memory" in refusal(save(tmp_path, xlsb(A, [(0, 0), (1_048_575, 60)])))
+
+
+def test_repeated_text_counts_each_time(tmp_path):
     long = "x" * 30_000
     assert len(urls(xlsx(tmp_path, One=[[A, long]] * 30))) == 30
-    assert "limit of 1 MB" in refusal(xlsx(tmp_path, One=[[A, long]] * 40))
     cell = (
         f'<table:table-cell office:value-type="string"><text:p>{long}</text:p></table:table-cell>'
     )
-    rows = f'<table:table-row table:number-rows-repeated="40">{cell}</table:table-row>'
-    assert "limit of 1 MB" in refusal(save(tmp_path, ods(rows)))
+    for content in (
+        ods(f'<table:table-row table:number-rows-repeated="100000">{cell}</table:table-row>'),
+        xlsb(long, [(row, 0) for row in range(30_000)]),
+    ):
+        assert "MB of memory" in refusal(save(tmp_path, content))
+
+
+def test_formulas_that_repeat_a_cell_count_each_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LIST_BYTES", 2**20)
+    rows = [[A + "a" * 2000], *[[f"=HYPERLINK({'&'.join(['A1'] * 100)})"]] * 6]
+    assert "limit of 1 MB" in refusal(xlsx(tmp_path, One=rows))

@@ -1,10 +1,11 @@
 """Zip archives, which workbooks and Word documents are too."""
 
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from lxml import etree
 
@@ -41,16 +42,42 @@ def needs_password(source: Source) -> UserError:
     return UserError(f"{source.name} needs a password; save a copy without one.")
 
 
-def check_declared_sizes(archive: ZipFile) -> None:
-    """calamine does not stop at the sizes that the archive declares, so hold it to them here."""
-    for part in archive.infolist():
-        declared = part.file_size
-        part.file_size += 1
-        with archive.open(part) as stream:
-            size = sum(map(len, iter(lambda: stream.read(CHUNK), b"")))
-        part.file_size = declared
+def unpacked_size(source: Source) -> int:
+    """calamine does not stop at the sizes that an archive declares, so this holds it to them."""
+    with open_archive(source) as archive:
+        declared = sum(part.file_size for part in archive.infolist())
+        size = 0
+        for part in archive.infolist():
+            part.file_size += 1  # zipfile does stop there
+            size += sum(map(len, _chunks(archive, part)))
         if size > declared:
-            raise BadZipFile(part.filename)
+            raise BadZipFile
+    return size
+
+
+def mentions(archive: ZipFile, part: str, *patterns: bytes) -> bool:
+    """Whether a part holds a match, in any case, of one of these short lower-case patterns."""
+    if part not in archive.NameToInfo:
+        return False
+    tail = b""
+    for chunk in _chunks(archive, part):
+        text = tail + chunk.lower()
+        if any(re.search(pattern, text) for pattern in patterns):
+            return True
+        tail = text[-max(map(len, patterns)) :]
+    return False
+
+
+def _chunks(archive: ZipFile, part: str | ZipInfo) -> Iterator[bytes]:
+    with archive.open(part) as stream:
+        while chunk := stream.read(CHUNK):
+            yield chunk
+
+
+def relationships(archive: ZipFile, folder: str, name: str) -> dict[str, str]:
+    """What the ids in a part of an Office file stand for: other parts, or addresses."""
+    listed = elements(archive, f"{folder}/_rels/{name}.xml.rels", "Relationship")
+    return {each.get("Id", ""): each.get("Target", "") for each in listed}
 
 
 def elements(archive: ZipFile, part: str, name: str) -> Iterator[etree._Element]:

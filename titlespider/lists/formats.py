@@ -28,7 +28,6 @@ _OTHER_DOCUMENTS = {
     "Index/Document.iwa": "a Numbers or Pages file",
     "META-INF/manifest.xml": "an OpenDocument file but no spreadsheet",
 }
-_WIDE_TEXT = re.compile(rb"(?:[\t-~]\0){4}|(?:\0[\t-~]){4}|\xff\xfe\0\0|\0\0\xfe\xff")
 _MAIL = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:From .*\n)?(?:[\w-]+:(?!//).*\n(?:[ \t].*\n)*+)*?"
     rb"(?:MIME-Version|Content-Type|Content-Transfer-Encoding):",
@@ -66,18 +65,12 @@ def format_of(source: Source) -> Format:
             raise NoList(f"{source.name} is an archive; unpack it first.")
         case str(kind):
             raise NoList(f"{source.name} is {kind}; {SAVE_AS_LIST}.")
-    if _MAIL.match(head):
-        return Format.MAIL
-    if _WIDE_TEXT.match(head) and not source.encoding:
-        raise NoList(
-            f"{source.name} is UTF-32 text, or UTF-16 without a byte-order mark; save it as UTF-8."
-        )
-    return _text_format(source)
+    return Format.MAIL if _MAIL.match(head) else _text_format(source)
 
 
 def _text_format(source: Source) -> Format:
     start = source.text[:CHUNK]
-    if _JSON.match(start) and not source.is_named(".md", ".markdown"):
+    if _JSON.match(start) and not source.is_named_markdown:
         return Format.JSON
     if root := XML_ROOT.search(start):
         # A server's warnings may come first, but a page or a list only quotes the XML.
@@ -86,12 +79,15 @@ def _text_format(source: Source) -> Format:
         if source.is_named(".xml", ".rss", ".atom") or not (is_page or _NOT_JUNK.search(junk)):
             return Format.XML
     if _HTML.match(start) or (source.is_named(".html", ".htm") and "href=" in start.lower()):
-        return Format.TEXT if source.is_named(".md", ".markdown") else Format.HTML
+        return Format.TEXT if source.is_named_markdown else Format.HTML
     if _XML.match(start):
         return Format.XML
     # A stray control character spoils only its own line.
     if len(_CONTROL.findall(start)) > 2 + len(start) // 50:
-        raise NoList(f"{source.name} is a binary file, not a list; {SAVE_AS_LIST}.")
+        raise NoList(
+            f"{source.name} is a binary file, or text such as UTF-16 without a byte-order mark; "
+            f"{SAVE_AS_LIST}, in UTF-8."
+        )
     return Format.TEXT
 
 

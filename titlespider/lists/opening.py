@@ -17,7 +17,7 @@ from titlespider.lists.entries import Entry, Fetch, UrlList
 from titlespider.lists.folder import saved_pages
 from titlespider.lists.limits import check_size
 from titlespider.lists.passwords import mask_passwords
-from titlespider.lists.reading import Options, read_list
+from titlespider.lists.reading import ListOptions, read_list
 from titlespider.lists.several import FILE_COLUMN, short_names
 from titlespider.lists.source import read_source
 from titlespider.lists.urls import InvalidUrl, parse_url
@@ -41,7 +41,7 @@ def open_list(
     """
     if not urls.strip():
         raise UserError("urls= is empty; give it a list file, a folder or URLs.")
-    options = Options(fetch, column, sheet, _known(encoding))
+    options = ListOptions(fetch, column, sheet, _known(encoding))
     name = "standard input" if urls == "-" else _shorten(urls)
     with _user_errors(name):
         if urls == "-":
@@ -72,7 +72,7 @@ def open_remote_list(
     encoding: str | None = None,
 ) -> UrlList:
     """Open the list or sitemap at a URL, without touching local files."""
-    options = Options(fetch, column, sheet, _known(encoding))
+    options = ListOptions(fetch, column, sheet, _known(encoding))
     try:
         address = parse_url(url).url
     except InvalidUrl:
@@ -95,7 +95,7 @@ def _known(encoding: str | None) -> str | None:
     return encoding
 
 
-def _open_path(file: str, options: Options, skip: Collection[str | Path]) -> UrlList:
+def _open_path(file: str, options: ListOptions, skip: Collection[str | Path]) -> UrlList:
     name, path = _shorten(file), existing_path(file) or Path(file)
     if path.is_dir():
         options.refuse_unused(name)

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from itertools import filterfalse, islice
 
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, trim, unwrap
-from titlespider.lists.links import (
+from titlespider.lists.documents.links import (
     LIST_MARKER,
     SEPARATORS,
     is_in_sentence,
@@ -50,7 +50,7 @@ def is_document(source: Source) -> bool:
     sample = islice(map(trim, filterfalse(str.isspace, source.lines())), _SAMPLE_LINES)
     kinds = Counter(map(_kind, sample))
     linked, sentences = kinds[_Kind.LINKED_SENTENCE], kinds[_Kind.SENTENCE]
-    if source.is_named(".md", ".markdown"):
+    if source.is_named_markdown:
         return bool(linked or sentences or kinds[_Kind.OTHER])
     # A document would lose its bare hosts, so a greeting above them is not enough.
     has_prose = linked > 0 or (sentences > 1 and not kinds[_Kind.BARE_HOST])

@@ -10,16 +10,16 @@ from itertools import chain, islice
 from titlespider.errors import UserError
 from titlespider.lists import limits
 from titlespider.lists.cells import has_scheme
-from titlespider.lists.delimited import delimited_rows, find_dialect
-from titlespider.lists.documents import html_lines, mail_lines, text_lines
+from titlespider.lists.documents.links import read_document
+from titlespider.lists.documents.markup import html_lines, mail_lines, text_lines
 from titlespider.lists.entries import Fetch, NoList, UrlList
 from titlespider.lists.formats import Format, format_of
-from titlespider.lists.links import read_document
 from titlespider.lists.plain import is_document, plain_rows
-from titlespider.lists.records import read_json, read_parquet
-from titlespider.lists.sitemap import SitemapWalk
+from titlespider.lists.sitemaps.walk import SitemapWalk
 from titlespider.lists.source import Source, read_source
-from titlespider.lists.table import read_table
+from titlespider.lists.tables.delimited import delimited_rows, find_dialect
+from titlespider.lists.tables.records import read_json, read_parquet
+from titlespider.lists.tables.table import read_table
 
 _FROM_TEXT = (Format.TEXT, Format.HTML, Format.XML, Format.JSON)
 _WITH_COLUMNS = (Format.TEXT, Format.JSON, Format.PARQUET, Format.WORKBOOK)
@@ -29,7 +29,7 @@ _PEEKED_ENTRIES = 50
 
 
 @dataclass(frozen=True)
-class Options:
+class ListOptions:
     fetch: Fetch
     column: str | None
     sheet: str | None
@@ -45,7 +45,7 @@ class Options:
                 raise UserError(f"{option}= is for {purpose}, and {name} is not one; leave it out.")
 
 
-def read_list(source: Source, options: Options) -> UrlList:
+def read_list(source: Source, options: ListOptions) -> UrlList:
     list_format = format_of(source)
     if list_format is Format.ZIP:
         return _read_zip(source, options)
@@ -53,9 +53,9 @@ def read_list(source: Source, options: Options) -> UrlList:
         source.name, table=list_format in _WITH_COLUMNS, workbook=list_format is Format.WORKBOOK
     )
     listed = _read_format(list_format, source, options)
-    if list_format in _FROM_TEXT and not source.encoding and not source.text.isascii():
-        encoding = source.decoded[0]
-        if not encoding.startswith("utf"):
+    if list_format in _FROM_TEXT and not source.encoding:
+        encoding, text = source.decoded
+        if not (encoding.startswith("utf") or text.isascii()):
             listed.remarks.append(
                 f"{source.name} is not Unicode and was read as {encoding}; "
                 "if letters or signs look wrong, name its encoding with -a list_encoding=."
@@ -63,7 +63,7 @@ def read_list(source: Source, options: Options) -> UrlList:
     return listed
 
 
-def _read_format(list_format: Format, source: Source, options: Options) -> UrlList:
+def _read_format(list_format: Format, source: Source, options: ListOptions) -> UrlList:
     match list_format:
         case Format.TEXT:
             return _read_text(source, options)
@@ -78,16 +78,16 @@ def _read_format(list_format: Format, source: Source, options: Options) -> UrlLi
         case Format.MAIL:
             return read_document(source.name, mail_lines(source))
         case Format.WORD:
-            from titlespider.lists.word import word_lines
+            from titlespider.lists.documents.word import word_lines
 
             return read_document(source.name, word_lines(source))
         case _:
-            from titlespider.lists.workbook import read_workbook
+            from titlespider.lists.workbooks.workbook import read_workbook
 
             return read_workbook(source, options.column, options.sheet)
 
 
-def _read_text(source: Source, options: Options) -> UrlList:
+def _read_text(source: Source, options: ListOptions) -> UrlList:
     name, column = source.name, options.column
     if dialect := find_dialect(
         source, column_given=column is not None and not options.several_files
@@ -118,7 +118,7 @@ def _read_html(source: Source) -> UrlList:
     return listed
 
 
-def _read_zip(source: Source, options: Options) -> UrlList:
+def _read_zip(source: Source, options: ListOptions) -> UrlList:
     """Exports come with files that hold no URLs, or only a few that look like bare hosts."""
     from titlespider.lists.archive import open_archive
 

@@ -35,13 +35,15 @@ class Source:
     @cached_property
     def decoded(self) -> tuple[str, str]:
         """The encoding used, and the text."""
-        if self.encoding:
-            encoding = read_bom(self.data)[0] or self.encoding
-            return encoding, to_unicode(self.data, encoding).removeprefix("\ufeff")
+        if self.encoding and not read_bom(self.data)[0]:
+            return self.encoding, to_unicode(self.data, self.encoding)
         # The padding keeps a last "é" in a code page from passing for a cut character of UTF-8.
-        padding = b"" if self.data[-1:].isascii() else b"\0" * 4
-        encoding, text = html_to_unicode(None, self.data + padding)
+        encoding, text = html_to_unicode(None, self.data + b"\0" * 4)
         return encoding, text.rstrip("\0")
+
+    @property
+    def is_named_markdown(self) -> bool:
+        return self.is_named(".md", ".markdown")
 
     def is_named(self, *extensions: str) -> bool:
         return self.name.partition("?")[0].lower().removesuffix(".gz").endswith(extensions)

@@ -6,10 +6,8 @@ from datetime import UTC, datetime
 from html import escape
 from importlib.resources import files
 from pathlib import PurePath
-from typing import IO, Any, Self
+from typing import Any
 from urllib.parse import urlsplit
-
-from scrapy.crawler import Crawler
 
 from titlespider.feeds.formats.base import RowExporter
 from titlespider.feeds.formats.report.records import LONG_TITLE, Records
@@ -23,22 +21,14 @@ SCRIPTS = ("words", "text", "rows", "view", "dom", "summary", "cells", "table", 
 
 
 class ReportExporter(RowExporter):
-    _options = Options()
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        exporter = super().from_crawler(crawler, file, **options)
-        exporter._options = Options.of(crawler)
-        return exporter
-
     def start_exporting(self) -> None:
         order = self.list_order()
         self._records = Records(self.names, self.columns, order)
         page, self._ending = _page().split("{{data}}\n")
         crawl = {
-            "source": ", ".join(order.files) or _source(self._options),
+            "source": ", ".join(order.files) or _source(self.options),
             "written": datetime.now(UTC),
-            "selected": bool(self._options.keep or self._options.changes),
+            "selected": bool(self.options.keep or self.options.changes),
             "labels": self.names,
             "fields": [field for field in self.expected if self._records.shows(field)],
             "columns": self.columns,

@@ -10,7 +10,7 @@ from titlespider.feeds.formats.table import SpooledExporter
 from titlespider.feeds.formats.values import as_text, fit_cell, well_formed
 from titlespider.feeds.formats.xlsx.cells import CODE, MAX_DIGITS, typed
 from titlespider.feeds.rowfile import RowFile
-from titlespider.lists.earlier import CRAWL_MARK
+from titlespider.lists.tables.own_output import CRAWL_MARK
 from titlespider.stats import Totals
 from titlespider.verdicts import Verdict, verdict_of
 

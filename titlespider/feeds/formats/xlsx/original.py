@@ -16,10 +16,10 @@ from titlespider.errors import UserError
 from titlespider.feeds.formats.xlsx.cells import typed
 from titlespider.lists.argument import existing_path
 from titlespider.lists.cells import is_meant_as_url, names_urls, trim
-from titlespider.lists.delimited import find_dialect
-from titlespider.lists.earlier import earlier_results
 from titlespider.lists.formats import Format, format_of
 from titlespider.lists.source import Source, read_source
+from titlespider.lists.tables.delimited import find_dialect
+from titlespider.lists.tables.own_output import earlier_results
 from titlespider.options import Options
 
 _TOP_ROWS = 50  # where a header can be

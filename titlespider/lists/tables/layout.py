@@ -15,7 +15,7 @@ from titlespider.lists.cells import (
     is_url_word,
     names_urls,
 )
-from titlespider.lists.earlier import earlier_results
+from titlespider.lists.tables.own_output import earlier_results
 
 _TOP_ROWS = 50  # where a header can be
 _SAMPLE_ROWS = 500

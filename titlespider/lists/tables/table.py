@@ -8,9 +8,9 @@ from titlespider.errors import UserError
 from titlespider.items import FIELDS
 from titlespider.lists import limits
 from titlespider.lists.cells import LABEL, Rows, TableRow, is_meant_as_url, names_urls, trim
-from titlespider.lists.earlier import earlier_results
 from titlespider.lists.entries import Entry, NoList, UrlList
-from titlespider.lists.layout import Layout, find_layout, sample_rows
+from titlespider.lists.tables.layout import Layout, find_layout, sample_rows
+from titlespider.lists.tables.own_output import earlier_results
 
 _COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)|```")  # not "#12" or "#N/A"; a Markdown fence too
 

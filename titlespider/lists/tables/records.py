@@ -10,12 +10,12 @@ from titlespider.errors import UserError
 from titlespider.items import DECLARED
 from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, is_url_word
-from titlespider.lists.earlier import earlier_results
+from titlespider.lists.documents.links import Line, Span, read_document
 from titlespider.lists.entries import UrlList
 from titlespider.lists.formats import AROUND_JSON
-from titlespider.lists.links import Line, Span, read_document
 from titlespider.lists.source import Source
-from titlespider.lists.table import read_table
+from titlespider.lists.tables.own_output import earlier_results
+from titlespider.lists.tables.table import read_table
 
 # Each call starts again, and gives every record with its line.
 Records = Callable[[], Iterator[tuple[int, Any]]]

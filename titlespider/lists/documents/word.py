@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from titlespider.lists.archive import attribute, elements, open_archive
-from titlespider.lists.links import Line, Span
+from titlespider.lists.archive import attribute, elements, open_archive, relationships
+from titlespider.lists.documents.links import Line, Span
 from titlespider.lists.source import Source
 
 _FIELD = re.compile(r'\s*HYPERLINK\s+"?([^"\s\\][^"]*?)(?:"|\s*\Z)(?:\s*\\l\s+"([^"]*)")?')
@@ -16,10 +16,7 @@ _CHARACTERS = {"tab": " ", "noBreakHyphen": "-"}
 def word_lines(source: Source) -> Iterator[Line]:
     with open_archive(source) as archive:
         for part in ("document", "footnotes", "endnotes"):
-            targets = {
-                relation.get("Id", ""): relation.get("Target", "")
-                for relation in elements(archive, f"word/_rels/{part}.xml.rels", "Relationship")
-            }
+            targets = relationships(archive, "word", part)
             for paragraph in elements(archive, f"word/{part}.xml", "p"):
                 # A text box is stored twice, the second time for older programs.
                 if next(paragraph.iterancestors("{*}Fallback"), None) is None:

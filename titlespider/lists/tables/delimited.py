@@ -11,7 +11,7 @@ from itertools import islice
 from titlespider.errors import UserError
 from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, is_meant_as_url, is_url_word, names_urls, trim, unwrap
-from titlespider.lists.links import prose_spans
+from titlespider.lists.documents.links import prose_spans
 from titlespider.lists.source import Source
 from titlespider.lists.urls import InvalidUrl, parse_url
 
@@ -19,7 +19,6 @@ _SEPARATORS = "\t;|,"  # the likeliest to be mere text comes last
 _SAMPLE_LINES = 500
 _SAMPLE_CHARS = 2**18
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*$', re.I)
-_TABLE_NAME = re.compile(r"\.(?:csv|tsv)(?:\.gz)?(?:$|\?)", re.I)
 
 
 @dataclass(frozen=True)
@@ -36,9 +35,9 @@ def find_dialect(source: Source, *, column_given: bool = False) -> Dialect | Non
     lines = "".join(islice(source.lines(), _SAMPLE_LINES))[:_SAMPLE_CHARS].split("\n")
     if (declared := _SEP_LINE.match(lines[0])) and declared[1] != '"':
         return Dialect(declared[1], declared=True)
-    if source.is_named(".md", ".markdown") and not column_given:
+    if source.is_named_markdown and not column_given:
         return None
-    expected = column_given or _TABLE_NAME.search(source.name) is not None
+    expected = column_given or source.is_named(".csv", ".tsv")
     fits = {separator: _fit(lines, separator, expected) for separator in _SEPARATORS}
     best = max(fits, key=fits.__getitem__)
     if not fits[best]:

@@ -1,37 +1,51 @@
 """A sheet's values and links -> rows of text."""
 
 import datetime
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import product
 
-from python_calamine import CalamineSheet, CellError, Hyperlink
+from python_calamine import CalamineSheet, CellError
 
+from titlespider.errors import UserError
+from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, has_scheme, trim
-from titlespider.lists.formulas import hyperlink_target
-from titlespider.lists.markup import Markup
+from titlespider.lists.workbooks.formulas import Formula, hyperlink_target
+
+Place = tuple[int, int]  # a row and a column, from 0
+_BYTES_FOR_A_LINK = 100  # beside its text
 
 
-def sheet_rows(
-    cells: CalamineSheet, hyperlinks: Iterable[Hyperlink], markup: Markup
-) -> list[TableRow]:
+@dataclass
+class Extras:
+    """What a sheet has beside the values that calamine gives."""
+
+    has_hyperlinks: bool = False  # which calamine reads from XLSX, in a slow second pass
+    links: dict[Place, str] = field(default_factory=dict)
+    formulas: dict[Place, Formula] = field(default_factory=dict)
+    shown: dict[Place, str] = field(default_factory=dict)
+
+
+def sheet_rows(name: str, cells: CalamineSheet, extras: Extras) -> list[TableRow]:
     # A formula that a script wrote has no value yet, so it can lie outside calamine's area.
-    ends = [cells.end or (0, 0), *markup.formulas, *markup.links]
+    ends = [cells.end or (0, 0), *extras.formulas, *extras.links]
     height, width = (max(end[axis] for end in ends) + 1 for axis in (0, 1))
+    if height * width > limits.MAX_CELLS:
+        raise too_many_cells(name)
     texts = dict(_texts(cells, width))
-    for (row, column), text in markup.shown.items():
+    for (row, column), text in extras.shown.items():
         if row in texts and column < width:
             texts[row][column] = text
 
     def text_at(row: int, column: int) -> str:
         return texts[row][column] if row in texts and 0 <= column < width else ""
 
-    targets = dict(_targets(hyperlinks, height, width)) | markup.links
-    for place, formula in markup.formulas.items():
-        if target := hyperlink_target(formula, text_at):
-            targets[place] = target
     links: dict[int, dict[int, str]] = {}
-    for (row, column), target in targets.items():
+    size = 0
+    for (row, column), target in _targets(cells, extras, text_at):
+        # One link or formula can stand for any number of cells.
+        limits.check_size(name, size := size + _BYTES_FOR_A_LINK + len(target))
         if has_scheme(target := trim(target)):
             links.setdefault(row, {})[column] = target
     return [
@@ -39,6 +53,13 @@ def sheet_rows(
         for row in sorted(texts.keys() | links.keys())
         if row in links or any(map(trim, texts[row]))
     ]
+
+
+def too_many_cells(name: str) -> UserError:
+    return UserError(
+        f"A sheet of {name} spans too many cells; "
+        "delete stray cells far from the table, or save it as CSV."
+    )
 
 
 def _texts(cells: CalamineSheet, width: int) -> Iterator[tuple[int, list[str]]]:
@@ -52,19 +73,27 @@ def _texts(cells: CalamineSheet, width: int) -> Iterator[tuple[int, list[str]]]:
 
 
 def _targets(
-    hyperlinks: Iterable[Hyperlink], height: int, width: int
-) -> Iterator[tuple[tuple[int, int], str]]:
-    for link in hyperlinks:
+    cells: CalamineSheet, extras: Extras, text_at: Callable[[int, int], str]
+) -> Iterator[tuple[Place, str]]:
+    """Where cells lead. Of two targets for one cell, the later counts."""
+    last_row, last_column = cells.end or (0, 0)
+    for link in cells.hyperlinks if extras.has_hyperlinks else ():
         if link.target:  # else it leads to a place in the workbook
             target = f"{link.target}#{link.location}" if link.location else link.target
             (top, left), (bottom, right) = link.range
-            rows, columns = range(height)[top : bottom + 1], range(width)[left : right + 1]
+            rows = range(top, min(bottom, last_row) + 1)
+            columns = range(left, min(right, last_column) + 1)
             yield from ((place, target) for place in product(rows, columns))
+    yield from extras.links.items()
+    for place, formula in extras.formulas.items():
+        yield place, hyperlink_target(formula, text_at) or ""
 
 
 def _shown(value: object) -> str:
     """A value as a spreadsheet's general format shows it, with dates in ISO form."""
     match value:
+        case float() if value.is_integer() and abs(value) < 1e15:
+            return str(int(value))
         case bool():
             return str(value).upper()
         case float():

@@ -9,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from titlespider.lists import limits
 from titlespider.lists.cells import resolve
-from titlespider.lists.links import Line, Span
+from titlespider.lists.documents.links import Line, Span
 from titlespider.lists.plain import MARKDOWN_LINK
 from titlespider.lists.source import CHUNK, Source
 
@@ -57,7 +57,7 @@ def html_lines(html: str, base: str = "") -> Iterator[Line]:
 
 
 def text_lines(source: Source) -> Iterator[Line]:
-    if source.is_named(".md", ".markdown") or MARKDOWN_LINK.search(source.text):
+    if source.is_named_markdown or MARKDOWN_LINK.search(source.text):
         return _markdown_lines(source)
     return ([Span(line)] for line in source.lines() if not line.startswith("#"))
 

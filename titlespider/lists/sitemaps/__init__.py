@@ -1,0 +1,1 @@
+"""Sitemaps, their indexes, and RSS and Atom feeds -> entries."""
