@@ -27,7 +27,7 @@ TITLESPIDER_KEPT_CONNECTIONS = 256
 DOWNLOAD_TIMEOUT = 30
 DOWNLOAD_MAXSIZE = 10_000_000
 METAREFRESH_MAXDELAY = 5
-RESPONSE_MAX_ACTIVE_SIZE = 0  # our Traffic and Memory middlewares bound it
+RESPONSE_MAX_ACTIVE_SIZE = 0  # our Traffic and MemoryLimit middlewares bound it
 URLLENGTH_LIMIT = 0
 # No Accept-Language: asking for English would get a translation instead of the listed page.
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.8"}
@@ -60,7 +60,7 @@ DOWNLOADER_MIDDLEWARES = {
     "titlespider.middlewares.pacing.Pacing": 950,
     "titlespider.middlewares.address_guard.AddressGuard": 960,
     "titlespider.middlewares.decompression.Decompression": 970,
-    "titlespider.middlewares.memory.Memory": 975,
+    "titlespider.middlewares.memory_limit.MemoryLimit": 975,
     "titlespider.middlewares.outages.Outages": 980,
     "titlespider.middlewares.traffic.Traffic": 990,
     # Scrapy's own, whose work those above and the download handler do.

@@ -8,7 +8,7 @@ import socket
 from scrapy.exceptions import IgnoreRequest
 
 from titlespider.crawl import scheduler
-from titlespider.middlewares import memory, probes, traffic
+from titlespider.middlewares import memory_limit, probes, traffic
 
 
 def stub(name, table="EXTENSIONS"):
@@ -28,8 +28,8 @@ class FewHostsRemembered:
 
 class KeepsResponses:
     def __init__(self):
-        traffic._BYTES_IN_FLIGHT, memory._BYTES_BEING_READ = 3_000_000, 1_000_000
-        memory._LONGEST_WAIT = 1000  # so that a page that waited would fail the test
+        traffic._BYTES_IN_FLIGHT, memory_limit._BYTES_BEING_READ = 3_000_000, 1_000_000
+        memory_limit._LONGEST_WAIT = 1000  # so that a page that waited would fail the test
         self.kept = []
 
     def process_response(self, request, response):
@@ -42,7 +42,7 @@ class SlowToRead:
     """Rows say how many pages were being read at once."""
 
     def __init__(self):
-        memory._BYTES_BEING_READ = 1_000_000
+        memory_limit._BYTES_BEING_READ = 1_000_000
         self.reading = 0
 
     async def process_item(self, item):

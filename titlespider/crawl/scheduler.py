@@ -5,7 +5,7 @@ Waiting here costs no timeout, so a slow, huge or busy host holds up nothing but
 
 import asyncio
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
@@ -70,7 +70,7 @@ class HostScheduler(BaseScheduler):
         return scheduler
 
     def open(self, spider: Spider) -> None:
-        self._spider = spider
+        self._visit_for: Callable[[Request], Visit] = getattr(spider, "visit_for", Visit.of)
         internals.on_each_download(self._crawler.engine, self._release)
 
     def __len__(self) -> int:
@@ -100,7 +100,7 @@ class HostScheduler(BaseScheduler):
         return len(self._queues) > 1
 
     def enqueue_request(self, request: Request) -> bool:
-        visit = request.meta.get(VISIT) or self._adopt(request)
+        visit = request.meta.get(VISIT) or self._visit_for(request)
         if visit.lost:
             return False
         is_redirected_entry = visit.redirects and visit.kind is Kind.ENTRY
@@ -119,13 +119,6 @@ class HostScheduler(BaseScheduler):
             self._queued += 1
             self._offer(queue, first=bool(visit.redirects))
         return True
-
-    def _adopt(self, request: Request) -> Visit:
-        """A user's own request that goes to `parse` gets a row as an entry does, failed or not."""
-        if request.callback not in (None, self._spider.parse) or self._frontier is None:
-            return Visit.attach(request, Kind.OWN_OTHER)
-        request.errback = request.errback or getattr(self._spider, "failed", None)
-        return Visit.attach(request, Kind.OWN_PAGE)
 
     def next_request(self) -> Request | None:
         if self._while_busy and not self._queued and not self.in_flight:

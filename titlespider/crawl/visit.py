@@ -167,4 +167,4 @@ def header(response: Response, name: str) -> str | None:
 
 def content_type_of(headers: Headers) -> str | None:
     """The Content-Type header; a repeated one is joined, as a browser joins it."""
-    return ", ".join(header_values(headers, "Content-Type")) or None
+    return b", ".join(dict.get(headers, b"Content-Type") or ()).decode("latin-1") or None

@@ -18,7 +18,7 @@ from titlespider.downloads.compression import Body, decompress
 TRUNCATED = "truncated"
 TIMED_OUT = "timed_out"  # beside TRUNCATED: it was our timeout that cut the body
 STOPPED = "download_stopped"
-# Request meta key, read once the headers are in: a function that sees ever longer starts of the
+# Request meta key: a function that sees the request, the headers and ever longer starts of the
 # page, the first of them empty, and gives a Decision.
 JUDGE = "download_judge"
 # Request meta key: the handler made this request for itself, so no signal tells of it.
@@ -71,7 +71,7 @@ class Transfer:
         self._length: int | None = None
         self._has_listeners = True
         self._next_look = _FIRST_LOOK
-        self._judge: Callable[[bytes], Decision] | None = None
+        self._judge: Callable[..., Decision] | None = None
         self._stop: StopDownload | None = None
         self._protocol = "HTTP/1.1"
         self.status = 0
@@ -137,7 +137,7 @@ class Transfer:
             self._obey(Decision.STOP)  # a server may never close, and nothing is left to reuse
         if judge and self.status < 300:
             self._judge = judge
-            self._obey(judge(b""))
+            self._obey(judge(self._request, self.headers, b""))
         return 0 if self._stop else None
 
     def on_chunk(self, chunk: bytes) -> int | None:
@@ -150,7 +150,8 @@ class Transfer:
             if self._length is None or self._length - self.size > _WORTH_SKIPPING:
                 so_far = Body(b"".join(self._chunks), whole=False)
                 coding = self._fields.get(b"Content-Encoding", ())
-                self._obey(self._judge(decompress(so_far, coding, self._limit).data))
+                start = decompress(so_far, coding, self._limit).data
+                self._obey(self._judge(self._request, self.headers, start))
         return 0 if self.stopped else None
 
     def _obey(self, decision: Decision) -> None:

@@ -1,6 +1,8 @@
 """A cheaper chain of downloader middlewares."""
 
 import weakref
+from collections.abc import Awaitable
+from types import CoroutineType
 from typing import Any
 
 from scrapy import Request
@@ -26,6 +28,10 @@ def live_responses_of(chain: DownloaderMiddlewareManager) -> LiveResponses:
     return live
 
 
+def _awaitable(result: Any) -> Awaitable[Any]:
+    return result if type(result) is CoroutineType else ensure_awaitable(result)
+
+
 class Middlewares(DownloaderMiddlewareManager):
     """Scrapy's chain, less the checks and coroutines around each call that changes nothing."""
 
@@ -37,9 +43,9 @@ class Middlewares(DownloaderMiddlewareManager):
     async def _process_request(self, request: Request, download_func: Any) -> Any:
         for method in self.methods["process_request"]:
             result = method and method(request=request)
-            if result is not None and (result := await ensure_awaitable(result)) is not None:
+            if result is not None and (result := await _awaitable(result)) is not None:
                 return self._checked(result, method, request)
-        return self._checked(await download_func(request), download_func, request)
+        return await download_func(request)  # which has counted it
 
     async def _process_response(self, response: Any, request: Request, index: int = 0) -> Any:
         methods = self.methods["process_response"]
@@ -49,8 +55,8 @@ class Middlewares(DownloaderMiddlewareManager):
                 continue
             try:
                 result = method(request=request, response=response)
-                if result is not response:
-                    result = await ensure_awaitable(result)
+                if not isinstance(result, Response):
+                    result = await _awaitable(result)
             except Exception as error:
                 response, index = await self._process_exception(error, request, index)
             else:

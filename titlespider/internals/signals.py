@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Callable
+from inspect import CO_VARKEYWORDS
+from types import MethodType
 from typing import Any, Self
 
 from pydispatch import dispatcher  # type: ignore[import-untyped]
@@ -32,10 +34,10 @@ class Signals(SignalManager):
         receivers = _receivers(kwargs.setdefault("sender", self.sender), signal)
         if receivers and signal not in _OF_A_RESPONSE:
             return super().send_catch_log(signal, **kwargs)
-        results = []
+        results, kwargs["signal"] = [], signal
         for receiver in receivers:
             try:
-                result = robustApply(receiver, signal=signal, **kwargs)
+                result = _call(receiver, kwargs)
             except Exception as error:
                 if not isinstance(error, StopDownload):
                     logger.exception(_FAILED, receiver)
@@ -47,16 +49,25 @@ class Signals(SignalManager):
         """A row goes to its receivers in turn, where Scrapy would start a task for each."""
         if signal is not signals.item_scraped:
             return await super().send_catch_log_async(signal, **kwargs)
-        results = []
+        results, kwargs["signal"] = [], signal
         for receiver in _receivers(kwargs.setdefault("sender", self.sender), signal):
             try:
-                if (result := robustApply(receiver, signal=signal, **kwargs)) is not None:
+                if (result := _call(receiver, kwargs)) is not None:
                     result = await ensure_awaitable(result)
             except Exception as error:
                 logger.exception(_FAILED, receiver)
                 result = error
             results.append((receiver, result))
         return results
+
+
+def _call(receiver: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    """With those of the arguments that it takes."""
+    code = getattr(receiver, "__code__", None)
+    if type(receiver) is not MethodType or code is None or code.co_flags & CO_VARKEYWORDS:
+        return robustApply(receiver, **arguments)
+    taken = code.co_varnames[1 : code.co_argcount]
+    return receiver(**{name: arguments[name] for name in taken if name in arguments})
 
 
 def _receivers(sender: object, signal: object) -> list[Callable[..., Any]]:

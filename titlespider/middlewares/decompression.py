@@ -1,12 +1,13 @@
-"""Asks for compressed responses, and undoes the compression of any that has it."""
+"""Undoes the compression of any response that has it, whether or not that was asked for."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.component import Component
-from titlespider.downloads.compression import ACCEPT_ENCODING, Body, decompress
+from titlespider.downloads.compression import Body, decompress
 from titlespider.downloads.transfer import STOPPED, TIMED_OUT, TRUNCATED, size_limit
+from titlespider.middlewares.base import recast
 
 # The last is how Scrapy's handlers say it.
 _CUT = {TRUNCATED, TIMED_OUT, "dataloss"}
@@ -15,13 +16,7 @@ _CUT = {TRUNCATED, TIMED_OUT, "dataloss"}
 class Decompression(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        # Without it, a server that compresses unasked still gives a page.
-        self._asks = crawler.settings.getbool("COMPRESSION_ENABLED")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
-
-    def process_request(self, request: Request) -> None:
-        if self._asks:
-            request.headers.setdefault(b"Accept-Encoding", ACCEPT_ENCODING)
 
     def process_response(self, request: Request, response: Response) -> Response:
         headers, flags = response.headers, response.flags
@@ -36,17 +31,4 @@ class Decompression(Component):
                 raise TimeoutError if TIMED_OUT in flags else ConnectionError
             if TRUNCATED not in flags:
                 flags.append(TRUNCATED)
-        if body.data is raw.data:
-            return response
-        # Not replace(), which takes longer than a small page's decompression.
-        plain = Response(
-            response.url,
-            response.status,
-            body=body.data,
-            flags=flags,
-            certificate=response.certificate,
-            ip_address=response.ip_address,
-            protocol=response.protocol,
-        )
-        plain.headers = headers
-        return plain
+        return response if body.data is raw.data else recast(response, Response, body.data)

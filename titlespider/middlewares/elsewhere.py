@@ -1,12 +1,17 @@
 """What HtmlFilter and Encoding need in order to work in any Scrapy project."""
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.settings import BaseSettings
 
+from titlespider.crawl.frontier import Frontier
 from titlespider.crawl.visit import VISIT, Visit
 from titlespider.errors import UserError
 
 _COMPRESSION = "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware"
+
+
+def is_our_spider(spider: Spider | None) -> bool:
+    return isinstance(getattr(spider, "frontier", None), Frontier)
 
 
 def our_visit(request: Request) -> Visit | None:

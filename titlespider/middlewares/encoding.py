@@ -4,7 +4,6 @@ It works in any Scrapy project; docs/components.md says how.
 """
 
 from codecs import BOM_UTF8
-from typing import Any, TypeVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -15,12 +14,11 @@ from w3lib.encoding import resolve_encoding
 
 from titlespider.component import Component
 from titlespider.crawl.visit import content_type_of
+from titlespider.middlewares.base import recast
 from titlespider.middlewares.elsewhere import check_sees_plain_bodies, our_visit
 from titlespider.options import Options
 from titlespider.page.encoding import Decoded, decode_page
 from titlespider.page.sniff import why_not_html
-
-_R = TypeVar("_R", bound=Response)
 
 
 class DecodedResponse(HtmlResponse):
@@ -47,12 +45,6 @@ def _is_page(request: Request, response: Response) -> bool:
     )
 
 
-def _recast(response: Response, kind: type[_R], **changes: Any) -> _R:
-    recast = response.replace(cls=kind, headers=None, **changes)
-    recast.headers = response.headers  # shared, as a copy is slow
-    return recast
-
-
 class Encoding(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
@@ -65,7 +57,7 @@ class Encoding(Component):
                 return response
             # No page, but a user's code expects the class that Scrapy would give.
             kind = responsetypes.from_args(response.headers, response.url, body=response.body)
-            return _recast(response, kind)
+            return recast(response, kind, response.body)
         decoded = decoded_page(response, self._forced)
         codec = resolve_encoding(decoded.encoding)
         body = response.body
@@ -74,6 +66,6 @@ class Encoding(Component):
             mended = decoded.text.encode(errors="replace")
             body = body if mended == body.removeprefix(BOM_UTF8) else mended
         codec = None if codec == "replacement" else codec
-        page = _recast(response, DecodedResponse, body=body, encoding=codec)
+        page = recast(response, DecodedResponse, body, encoding=codec)
         page.decoded = decoded
         return page

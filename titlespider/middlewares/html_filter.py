@@ -4,7 +4,7 @@ It works in any Scrapy project; docs/components.md says how.
 """
 
 import re
-from functools import partial
+from typing import NamedTuple
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -18,9 +18,9 @@ from titlespider.crawl.rows import served
 from titlespider.crawl.visit import content_type_of
 from titlespider.downloads.transfer import JUDGE, Decision
 from titlespider.items import Outcome, TextMode
-from titlespider.middlewares.elsewhere import check_sees_plain_bodies, our_visit
+from titlespider.middlewares.elsewhere import check_sees_plain_bodies, is_our_spider, our_visit
 from titlespider.options import Options, Render
-from titlespider.page import Served, title_is_certain
+from titlespider.page import PageOptions, title_is_certain
 from titlespider.page.sniff import SNIFF_BYTES, may_be_html, why_not_html
 
 _SITEMAP = re.compile(rb"<(?:urlset|sitemapindex)\b")
@@ -41,37 +41,48 @@ def asks_for_a_page(request: Request) -> bool:
     )
 
 
+class _Judge(NamedTuple):
+    """Our own download handler shows it the start of a body, to hear whether the rest is needed."""
+
+    options: PageOptions
+    title_is_enough: bool
+
+    def __call__(self, request: Request, headers: Headers, start: bytes) -> Decision:
+        content_type = content_type_of(headers)
+        if len(start) < SNIFF_BYTES:
+            return Decision.ASK_AGAIN if may_be_html(content_type) else Decision.STOP
+        if why_not_html(content_type, start):
+            return Decision.STOP
+        if not self.title_is_enough:
+            return Decision.READ_ALL
+        page = served(request.url, headers, our_visit(request))
+        return Decision.STOP if title_is_certain(start, page, self.options) else Decision.ASK_AGAIN
+
+
 class HtmlFilter(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         check_sees_plain_bodies(type(self), crawler.settings)
-        self._options = Options.of(crawler).page
+        options = Options.of(crawler)
         # A cached page should be whole, to serve any later crawl.
-        self._caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
-        needs_text = self._options.text is not TextMode.NONE and "text" in self._options.needed
-        renders = Options.of(crawler).render is not Render.NEVER
-        self._title_is_enough = not (needs_text or self._caching or renders)
-        crawler.signals.connect(self._on_headers, signals.headers_received)
+        caching = crawler.settings.getbool("HTTPCACHE_ENABLED")
+        needs_text = options.page.text is not TextMode.NONE and "text" in options.page.needed
+        renders = options.render is not Render.NEVER
+        self._judge = _Judge(options.page, title_is_enough=not (needs_text or caching or renders))
+        if not (caching or is_our_spider(crawler.spider)):
+            crawler.signals.connect(self._judge_by_headers, signals.headers_received)
 
-    def _on_headers(self, headers: Headers, request: Request) -> None:
-        if not asks_for_a_page(request):
-            return
-        if visit := our_visit(request):  # our own handler also shows the start of the body
-            request.meta[JUDGE] = partial(self._judge, served(request.url, headers, visit))
-        elif not (self._caching or b"Location" in headers or may_be_html(content_type_of(headers))):
+    def process_request(self, request: Request) -> None:
+        if (visit := our_visit(request)) and visit.is_page:
+            request.meta[JUDGE] = self._judge
+
+    def _judge_by_headers(self, headers: Headers, request: Request) -> None:
+        may_lead_to_a_page = b"Location" in headers or may_be_html(content_type_of(headers))
+        if asks_for_a_page(request) and not may_lead_to_a_page:
             raise StopDownload(fail=False)
 
-    def _judge(self, page: Served, start: bytes) -> Decision:
-        if len(start) < SNIFF_BYTES:
-            return Decision.ASK_AGAIN if may_be_html(page.content_type) else Decision.STOP
-        if why_not_html(page.content_type, start):
-            return Decision.STOP
-        if not self._title_is_enough:
-            return Decision.READ_ALL
-        return Decision.STOP if title_is_certain(start, page, self._options) else Decision.ASK_AGAIN
-
     def process_response(self, request: Request, response: Response) -> Response:
-        request.meta.pop(JUDGE, None)  # which another handler has left
+        request.meta.pop(JUDGE, None)  # which the cache or another handler has left
         is_page = response.status < 300 and asks_for_a_page(request)
         if is_page and (detail := why_not_html(content_type_of(response.headers), response.body)):
             is_sitemap = "sitemap" in request.url or _SITEMAP.search(response.body, 0, SNIFF_BYTES)

@@ -7,6 +7,7 @@ from w3lib.http import basic_auth_header
 
 from titlespider.component import Component
 from titlespider.crawl.visit import Visit, origin_of
+from titlespider.downloads.compression import ACCEPT_ENCODING
 from titlespider.downloads.cookies import cookies_for, listed_cookies
 
 SECRETS = (b"Authorization", b"Cookie")
@@ -26,6 +27,8 @@ class Identity(Component):
         self._cookies = crawler.settings.getbool("COOKIES_ENABLED")
         usual = Headers(crawler.settings.getdict("DEFAULT_REQUEST_HEADERS"))
         usual.setdefault(b"User-Agent", crawler.settings["USER_AGENT"])
+        if crawler.settings.getbool("COMPRESSION_ENABLED"):
+            usual.setdefault(b"Accept-Encoding", ACCEPT_ENCODING)
         self._own = {name: values[-1] for name in SECRETS if (values := usual.pop(name, None))}
         self._usual = [(name, values[-1]) for name, values in usual.items() if values]
         # The HTTP cache would keep a 304, and give it to a crawl that has no page to go with it.

@@ -14,15 +14,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError
 from scrapy.http import Response
 
-from titlespider.component import Component
 from titlespider.crawl import failures
 from titlespider.crawl.abort import abort
 from titlespider.crawl.policy.outage import Outage
-from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
 from titlespider.downloads.resolver import resolver_is_down
 from titlespider.downloads.transfer import TRUNCATED, size_limit
+from titlespider.middlewares.base import Middleware
 from titlespider.middlewares.probes import NO_ANSWER, KnownSite, Probes
 from titlespider.middlewares.retry import can_try_plain_http, has_tries_left
 
@@ -38,7 +37,7 @@ _MAX_REFETCHES = 10
 _REFETCHES = "refetches_after_outage"  # request meta key
 
 
-class Outages(Component):
+class Outages(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._longest = crawler.settings.getfloat("TITLESPIDER_MAX_OUTAGE")
@@ -116,7 +115,7 @@ class Outages(Component):
         try:
             while self._outage.is_in_doubt(failed_at):
                 self._check_running()
-                if len(HostScheduler.of(self.crawler).in_flight) <= len(self._held):
+                if len(self.scheduler.in_flight) <= len(self._held):
                     self._probes.send()  # no other answer is on its way
                 with suppress(TimeoutError):
                     async with asyncio.timeout(1):
@@ -138,7 +137,7 @@ class Outages(Component):
             self._outage.past.add(monotonic() - _TICK, monotonic())
 
     def _tick(self) -> None:
-        now, scheduler = monotonic(), HostScheduler.of(self.crawler)
+        now, scheduler = monotonic(), self.scheduler
         self._note_sleep()
         if self._outage.is_down or self._is_too_quiet(now - self._outage.answered_at):
             self._probes.send()
@@ -156,7 +155,7 @@ class Outages(Component):
     def _is_too_quiet(self, seconds: float) -> bool:
         if self._held and self._outage.is_in_doubt(self._failed_at):
             return seconds > _QUIET_AFTER_A_FAILURE
-        queues = HostScheduler.of(self.crawler).in_flight.values()
+        queues = self.scheduler.in_flight.values()
         return seconds > self._quiet and len({queue.host for queue in queues}) >= _SEVERAL_HOSTS
 
     def _announce(self, now: float) -> None:

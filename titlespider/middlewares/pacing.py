@@ -8,9 +8,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from titlespider.component import Component
-from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.visit import Kind, Visit, header
+from titlespider.middlewares.base import Middleware
 
 BUSY_STATUSES = (429, 503)
 
@@ -34,33 +33,31 @@ def _moment(date: str) -> datetime:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-class Pacing(Component):
+class Pacing(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._max_wait = crawler.settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
 
     def process_request(self, request: Request) -> Request | None:
-        scheduler = HostScheduler.of(self.crawler)
-        if request not in scheduler.in_flight:
-            return None
+        queue = self.scheduler.in_flight.get(request)
         # The host may have asked for a wait since the scheduler let this request out.
-        return None if scheduler.pace(Visit.of(request).host).take_turn(monotonic()) else request
+        return request if queue and not queue.pace.take_turn(monotonic()) else None
 
     def process_response(self, request: Request, response: Response) -> Response:
-        scheduler, visit, now = HostScheduler.of(self.crawler), Visit.of(request), monotonic()
-        pace = scheduler.pace(visit.host)
+        visit = Visit.of(request)
+        pace = self.scheduler.pace(visit.host)
         if response.status not in BUSY_STATUSES or "cached" in response.flags:
             was_answering = pace.is_answering
             if visit.kind is not Kind.PROBE:
                 pace.served(visit.sent_at)
             if not was_answering:
-                scheduler.reconsider(visit.host)
+                self.scheduler.reconsider(visit.host)
             return response
         asked = retry_after(response) or 0
         if asked > self._max_wait:
             request.meta["dont_retry"] = True  # a retry would come sooner than it asked
         pace.refused(
-            now, visit.sent_at, min(asked, self._max_wait), too_fast=response.status == 429
+            monotonic(), visit.sent_at, min(asked, self._max_wait), too_fast=response.status == 429
         )
         self.crawler.stats.inc_value("titlespider/slowed")
         return response

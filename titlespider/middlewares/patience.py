@@ -12,14 +12,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from titlespider.component import Component
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
 from titlespider.crawl.policy.patience import Patience
-from titlespider.crawl.scheduler import BACKOFF_WHILE_BUSY, REMEMBERED_HOSTS, HostScheduler
+from titlespider.crawl.scheduler import BACKOFF_WHILE_BUSY, REMEMBERED_HOSTS
 from titlespider.crawl.site_failures import GivenUp, RobotsFailure
 from titlespider.crawl.visit import Kind, Visit, header, origin_of
 from titlespider.items import Outcome
+from titlespider.middlewares.base import Middleware
 from titlespider.middlewares.pacing import BUSY_STATUSES
 from titlespider.middlewares.retry import can_try_plain_http, has_tries_left, tries_allowed
 from titlespider.page import challenge_detail
@@ -51,7 +51,7 @@ class _Site:
         self.left_alone_until = monotonic() + (_LEFT_ALONE_IF_SILENT if silent else _LEFT_ALONE_FOR)
 
 
-class SitePatience(Component):
+class SitePatience(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._longest_wait = crawler.settings.getfloat("TITLESPIDER_MAX_RETRY_AFTER")
@@ -97,7 +97,7 @@ class SitePatience(Component):
         site = self._site(request)
         if isinstance(failure, GivenUp):
             return self._last_look(request, failure) if site.gets_a_last_look else None
-        site.patience.at_stake(HostScheduler.of(self.crawler).left_on_host(visit))
+        site.patience.at_stake(self.scheduler.left_on_host(visit))
         if site.patience.has_answered:
             visit.scheme_guessed = False  # the guess was right, so http is no way out
         if failure.outcome is Outcome.TIMEOUT:
@@ -115,7 +115,7 @@ class SitePatience(Component):
     def _after_refusal(self, site: _Site, request: Request, response: Response) -> Request | None:
         """Like the other `_after` methods, it returns the request again if that is worth it."""
         patience, status = site.patience, response.status
-        patience.at_stake(HostScheduler.of(self.crawler).left_on_host(Visit.of(request)))
+        patience.at_stake(self.scheduler.left_on_host(Visit.of(request)))
         wall = challenge_detail(status, partial(header, response), response.body)
         if not patience.bears_refusal(monotonic(), self._longest_wait):
             busy = f"Not requested, as the site kept answering {status}; try later."
@@ -135,9 +135,8 @@ class SitePatience(Component):
             if can_try_plain_http(visit, failure) or not patience.bears_silence(monotonic()):
                 site.give_up(failure)
                 return None
-            scheduler = HostScheduler.of(self.crawler)
-            scheduler.pace(visit.host).is_answering = False
-            scheduler.skip_ahead(visit.host)
+            self.scheduler.pace(visit.host).is_answering = False
+            self.scheduler.skip_ahead(visit.host)
         if may_be_the_page:  # then it gets a second try and no third
             if hung_before or not patience.other_pages_may_work:
                 return None
@@ -148,7 +147,7 @@ class SitePatience(Component):
         now = monotonic()
         wait = site.patience.wait_if_unreachable(now, self._timeout)
         if wait and self._may_wait(request):
-            pace = HostScheduler.of(self.crawler).pace(Visit.of(request).host)
+            pace = self.scheduler.pace(Visit.of(request).host)
             pace.is_answering = False
             pace.pause(now, wait)
             return request.copy()
@@ -161,7 +160,7 @@ class SitePatience(Component):
         visit = Visit.of(request)
         if visit.is_last_look or can_try_plain_http(visit, failure):
             return None
-        if not (self._may_wait(request) and HostScheduler.of(self.crawler).has_other_hosts()):
+        if not (self._may_wait(request) and self.scheduler.has_other_hosts()):
             return None
         visit.is_last_look, request.meta[BACKOFF_WHILE_BUSY] = True, _LAST_LOOK_AFTER
         return request.copy()

@@ -7,12 +7,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from titlespider.component import Component
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.scheduler import BACKOFF, HostScheduler
+from titlespider.crawl.scheduler import BACKOFF
 from titlespider.crawl.visit import Visit
 from titlespider.items import Note, Outcome
+from titlespider.middlewares.base import Middleware
 
 _FIRST_BACKOFF = 0.5
 _MAX_BACKOFF = 30
@@ -35,7 +35,7 @@ def can_try_plain_http(visit: Visit, failure: NoPage) -> bool:
     return visit.scheme_guessed and no_https and not visit.logins
 
 
-class Retry(Component):
+class Retry(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._statuses = set(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
@@ -62,12 +62,13 @@ class Retry(Component):
     def _retry(self, request: Request) -> Request | None:
         if not has_tries_left(request, self.crawler.settings):
             return None
-        visit, retry, scheduler = Visit.of(request), request.copy(), HostScheduler.of(self.crawler)
+        visit, retry = Visit.of(request), request.copy()
         backoff = min(_FIRST_BACKOFF * 3**visit.retries, _MAX_BACKOFF)
-        if request in scheduler.in_flight:
+        if request in self.scheduler.in_flight:
             retry.meta[BACKOFF] = backoff
         else:  # a list's download does not pass the scheduler, so it waits in the downloader
-            retry.meta["delay"] = max(backoff, scheduler.pace(visit.host).not_before - monotonic())
+            paused_for = self.scheduler.pace(visit.host).not_before - monotonic()
+            retry.meta["delay"] = max(backoff, paused_for)
         visit.retries += 1
         self.crawler.stats.inc_value("retry/count")
         return retry

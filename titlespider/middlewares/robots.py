@@ -12,14 +12,14 @@ from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from titlespider.component import Component
 from titlespider.crawl import failures
 from titlespider.crawl.failures import NoPage
-from titlespider.crawl.scheduler import REMEMBERED_HOSTS, HostScheduler
+from titlespider.crawl.scheduler import REMEMBERED_HOSTS
 from titlespider.crawl.site_failures import GivenUp, RobotsFailure
 from titlespider.crawl.visit import Visit, origin_of
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Outcome
+from titlespider.middlewares.base import Middleware
 from titlespider.middlewares.robots_requests import (
     failure_of_download,
     failure_of_status,
@@ -54,7 +54,7 @@ class _LeftTheSite(IgnoreRequest):
         self.request = request
 
 
-class Robots(Component):
+class Robots(Middleware):
     switch = "ROBOTSTXT_OBEY"
 
     def __init__(self, crawler: Crawler) -> None:
@@ -83,7 +83,7 @@ class Robots(Component):
             return
         rules, delay = self._rules.get(origin_of(url)) or await self._wait_for_rules(request)
         if delay:  # each time, since the scheduler may have forgotten the host
-            HostScheduler.of(self.crawler).pace(Visit.of(request).host).crawl_delay = delay
+            self.scheduler.pace(Visit.of(request).host).crawl_delay = delay
         if rules and not self._parser(rules, url).allowed(url, self._agent):
             self.crawler.stats.inc_value("robotstxt/forbidden")
             detail = "The site's robots.txt asks programs not to fetch this page."

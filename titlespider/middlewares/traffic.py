@@ -11,16 +11,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
-from titlespider.component import Component
 from titlespider.crawl import failures
 from titlespider.crawl.policy.concurrency import Concurrency
 from titlespider.crawl.policy.outage import Periods
-from titlespider.crawl.scheduler import HostScheduler
 from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
 from titlespider.downloads.transfer import TIMED_OUT
 from titlespider.internals import response_bytes_in_progress
 from titlespider.items import Outcome
+from titlespider.middlewares.base import Middleware
 
 # A setting: how many processes share this machine's link and memory.
 SHARES = "TITLESPIDER_SHARES"
@@ -41,7 +40,7 @@ class _Download:
     stopped: bool = False
 
 
-class Traffic(Component):
+class Traffic(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings, shares = crawler.settings, crawler.settings.getint(SHARES, 1)
@@ -60,7 +59,7 @@ class Traffic(Component):
         self.every(_TICK, self._tick)
 
     def _open(self) -> None:
-        self._scheduler, self._ticked_at = HostScheduler.of(self.crawler), monotonic()
+        self._ticked_at = monotonic()
         self._set_limit()
 
     def process_request(self, request: Request) -> None:
@@ -125,7 +124,7 @@ class Traffic(Component):
 
     @property
     def _busy(self) -> int:
-        return len(self._scheduler.in_flight) - self._idle
+        return len(self.scheduler.in_flight) - self._idle
 
     @property
     def _bytes_held(self) -> int:
@@ -141,7 +140,7 @@ class Traffic(Component):
     def _tick(self) -> None:
         now = monotonic()
         unanswered = [each for each in self._downloads.values() if not each.first_byte_at]
-        self._failed &= self._scheduler.in_flight.keys()
+        self._failed &= self.scheduler.in_flight.keys()
         silent = sum(now - each.sent_at > _SILENT_AFTER for each in unanswered)
         self._idle = silent + len(self._failed)
         self._policy.adjust(
@@ -156,7 +155,7 @@ class Traffic(Component):
             self._hindered.add(self._ticked_at, now)
         self._ticked_at, self._received = now, 0
         self._set_limit()
-        self._scheduler.wake()
+        self.scheduler.wake()
 
     def _set_limit(self) -> None:
-        self._scheduler.limit = min(self._policy.level + self._idle, self._ceiling)
+        self.scheduler.limit = min(self._policy.level + self._idle, self._ceiling)

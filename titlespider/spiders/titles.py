@@ -103,6 +103,13 @@ class TitlesSpider(Spider):
             yield self._rows.of_failure(visit, failures.of_exception(failure.value))
             self._finish(visit)
 
+    def visit_for(self, request: Request) -> Visit:
+        """A user's own request that goes to `parse` gets a row as an entry does, failed or not."""
+        if request.callback not in (None, self.parse):
+            return Visit.attach(request, Kind.OWN_OTHER)
+        request.errback = request.errback or self.failed
+        return Visit.attach(request, Kind.OWN_PAGE)
+
     def _finish(self, visit: Visit) -> None:
         if visit.kind is Kind.ENTRY and self.frontier.in_flight.get(visit.id) is visit:
             self.frontier.finish(visit.id, visit.finds)

@@ -16,7 +16,7 @@ _LONGEST_WAIT = 2
 _LOOK_EVERY = 0.01
 
 
-class Memory(Component):
+class MemoryLimit(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._queue = asyncio.Lock()
