@@ -113,3 +113,16 @@ def test_a_cancelled_job_resumes(daemon, serve):
     released.set()
     assert len(daemon.items(daemon.schedule(**arguments))) == 4
     assert set(quick.hits.values()) == {1}
+
+
+def test_a_job_need_not_compile_the_egg_and_can_still_read_its_source(daemon):
+    """A `db` notices an edited subclass by its source."""
+    (egg,) = daemon.folder.glob("eggs/titlespider/*.egg")
+    script = (
+        "import inspect, titlespider.errors as each; print(each.__file__, inspect.getsource(each))"
+    )
+    said = subprocess.check_output(
+        [sys.executable, "-P", "-c", script], env=environment(PYTHONPATH=str(egg)), text=True
+    )
+    assert said.startswith(f"{egg}/titlespider/errors.pyc ")
+    assert "class UserError" in said
