@@ -28,8 +28,8 @@ def crawl(
     """
     found: list[Found] = []
     with closing(CrawlProcess(call_of(urls, settings, arguments))) as process:
-        while isinstance(message := process.receive(), Found):
-            found.append(message)
+        while isinstance(message := process.receive(), list):
+            found += message
     rows = [each.row for each in sorted(found, key=lambda each: each.place)]
     _check(message, rows)
     return rows
@@ -47,9 +47,10 @@ async def acrawl(
     try:
         # The loop's own threads are few, and a crawl would keep one for as long as it runs.
         while isinstance(
-            message := await asyncio.wrap_future(in_own_thread(process.receive)), Found
+            message := await asyncio.wrap_future(in_own_thread(process.receive)), list
         ):
-            yield message.row
+            for each in message:
+                yield each.row
     finally:
         await asyncio.wrap_future(in_own_thread(process.close))
     _check(message)

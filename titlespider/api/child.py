@@ -46,7 +46,7 @@ class _Caller:
     def receive(self) -> Any:
         return pickle.load(self._input)
 
-    def send(self, message: Found | End) -> None:
+    def send(self, message: list[Found] | End) -> None:
         self._has_ended = isinstance(message, End)
         data = cloudpickle.dumps(message)  # a pipeline may have added an object of the caller's
         with suppress(OSError):  # the caller has left
@@ -68,12 +68,22 @@ class _RowSender:
         # While a full pipe holds up a row, the downloads must go on, or they would time out.
         self.thread = ThreadPoolExecutor(1)
         self.has_sent = False
+        self._waiting: list[Any] = []
         crawler.signals.connect(self._send, signals.item_scraped)
 
     async def _send(self, item: Any) -> None:
+        """The rows of one turn of the loop go together, as a message costs more than a row."""
         self.has_sent = True
+        if not self._waiting:
+            self._sending = asyncio.create_task(self._send_waiting())
+        self._waiting.append(item)
+        await self._sending
+
+    async def _send_waiting(self) -> None:
+        items, self._waiting = self._waiting, []
         try:
-            await asyncio.wrap_future(self.thread.submit(self._caller.send, self._found(item)))
+            rows = list(map(self._found, items))
+            await asyncio.wrap_future(self.thread.submit(self._caller.send, rows))
         except Exception as error:
             abort(self._crawler, f"A row could not be handed to the caller ({error!r:.200}).")
 

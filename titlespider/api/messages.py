@@ -1,4 +1,4 @@
-"""What is pickled between the caller and the child: a Call one way; Found rows and an End back."""
+"""What is pickled between the caller and the child: a Call; and back, lists of Found and an End."""
 
 from typing import Any, NamedTuple
 

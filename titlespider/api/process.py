@@ -32,13 +32,13 @@ class CrawlProcess:
         assert self._process.stdin and self._process.stdout
         self._to_child, self._from_child = self._process.stdin, self._process.stdout
 
-    def receive(self) -> Found | End:
+    def receive(self) -> list[Found] | End:
         try:
             if self._unsent:
                 self._to_child.write(self._unsent)
                 self._to_child.flush()
                 self._unsent = b""
-            message: Found | End = pickle.load(self._from_child)
+            message: list[Found] | End = pickle.load(self._from_child)
         except (EOFError, OSError, pickle.UnpicklingError):
             return End(f"The crawl's process ended early, with status {self.close()}.")
         return message
