@@ -13,7 +13,7 @@ from titlespider.options import Options
 from titlespider.page import Page, Served
 from titlespider.verdicts import is_gone
 
-_PAGE_FIELDS = tuple(name for name in FIELDS if name in Page.__slots__ and name != "notes")
+_PAGE_FIELDS = tuple(name for name in FIELDS if name in Page.__annotations__ and name != "notes")
 
 
 def served(url: str, headers: Headers, visit: Visit | None) -> Served:
