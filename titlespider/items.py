@@ -105,6 +105,7 @@ class Row(dict[str, Any]):
     validators: Validators | None = None
     from_store = False
     is_clean = False
+    digest: tuple[object, bytes] | None = None  # the store's, after what it was made from
     from_public = True  # False if the page is known to be on a private address
     led_to: tuple[str, ...] = ()  # the URLs of the requests that a user's code made from the page
     # Optional fields that are known but were not asked for. The report and the store use them.

@@ -5,6 +5,7 @@ import logging
 import pickle
 import sys
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any
 
 from scrapy import Request
@@ -13,12 +14,15 @@ from scrapy.settings import Settings
 
 from titlespider.component import Component, replace
 from titlespider.errors import UserError
+from titlespider.items import Row
+from titlespider.options import Options
 from titlespider.parallel.child import Channel
 from titlespider.parallel.messages import Report, Setup
 from titlespider.parallel.plan import CLEANS
 from titlespider.parallel.worker_frontier import WorkerFrontier
 from titlespider.pipelines.manager import NoPipelines
 from titlespider.pipelines.whitespace import Whitespace
+from titlespider.store.pages import digest_of
 from titlespider.tuning import tune_process
 
 _EXTENSIONS_OF_THE_MAIN_PROCESS = (
@@ -35,6 +39,7 @@ class SendItems(Component):
         super().__init__(crawler)
         self._frontier: WorkerFrontier = crawler.spider.frontier  # type: ignore[union-attr]
         self._whitespace = Whitespace(crawler) if crawler.settings.getbool(CLEANS) else None
+        self._has_db = Options.of(crawler).db is not None
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Request]:
         async for each in start:
@@ -43,8 +48,16 @@ class SendItems(Component):
             elif each is not None:
                 if self._frontier.channel:
                     await self._frontier.channel.drain()
-                item = self._whitespace.process_item(each) if self._whitespace else each
-                self._frontier.report.items.append(item)
+                self._prepare(each)
+                self._frontier.report.items.append(each)
+
+    def _prepare(self, item: Any) -> None:
+        """Do the pipelines' costly steps here, since all workers wait for one main process."""
+        if self._whitespace:
+            self._whitespace.process_item(item)
+        if self._has_db and isinstance(item, Row):
+            with suppress(Exception):  # the store will meet it again, and deal with it
+                digest_of(item)
 
     async def process_spider_output(
         self, response: object, result: AsyncIterator[Any]

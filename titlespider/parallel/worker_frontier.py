@@ -17,7 +17,7 @@ from titlespider.parallel.child import Channel
 from titlespider.parallel.messages import Report, Setup
 
 # Rows are sent together, since a message costs the main process more than a row does.
-_SEND_AFTER = 0.02
+_SEND_AFTER = 0.1
 _SECONDS_TO_CLOSE = 10
 
 
@@ -28,6 +28,7 @@ class WorkerFrontier(Frontier):
         self._setup = setup
         self._listener: asyncio.Task[None] | None = None
         self._report: Report | None = None
+        self._timer: asyncio.Handle | None = None
         self._more_will_come = True
         self._owed = 0.0
         self.channel: Channel | None = None
@@ -40,8 +41,7 @@ class WorkerFrontier(Frontier):
         """The report that will be sent next."""
         if self._report is None:
             self._report = Report()
-            if self.channel:
-                asyncio.get_running_loop().call_later(_SEND_AFTER, self._send)
+            self._send_in(_SEND_AFTER)
         return self._report
 
     @property
@@ -56,8 +56,9 @@ class WorkerFrontier(Frontier):
         self.report.finished.append(number)
         if finds:
             self.report.finds[number] = finds
-        if not self.in_flight:
-            asyncio.get_running_loop().call_soon(self._send)  # idle until this is answered
+        # More visits come only in answer to a report, so it must not wait until none are left.
+        if len(self.report.finished) >= len(self.in_flight) + len(self._ready):
+            self._send_in(0)
 
     def redirected(self, visit: Visit, request: Request) -> bool:
         """It goes to the part that has its new host, which alone can keep that host's limits."""
@@ -82,6 +83,12 @@ class WorkerFrontier(Frontier):
         # The main process was stopped or is dead, and a worker never outlives it for long.
         signal.alarm(_SECONDS_TO_CLOSE)
         abort(self._crawler, INTERRUPTED)
+
+    def _send_in(self, seconds: float) -> None:
+        if self._timer:
+            self._timer.cancel()
+        if self.channel:
+            self._timer = asyncio.get_running_loop().call_later(seconds, self._send)
 
     def _send(self) -> None:
         report, self._report = self._report or Report(), None

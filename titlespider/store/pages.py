@@ -103,12 +103,13 @@ class Pages:
         # A 304 would keep a cut page cut, and give a subclass nothing to make its requests from.
         if Note.TRUNCATED in row["notes"] or row.led_to:
             validators = None
-        text = None if row["text"] is None else row["text"].encode()
+        # After `gone` a page is new again, to an index that has deleted it.
+        is_new = not known.digest or known.untold == Change.NEW
         now = Known(
             known.id,
-            _digest(row["title"], text),
-            known.untold,
-            known.previous,
+            digest_of(row),
+            str(Change.NEW) if is_new else known.untold,
+            None if is_new else known.previous,
             row["final_url"],
             validators.etag if validators else None,
             validators.last_modified if validators else None,
@@ -119,16 +120,13 @@ class Pages:
             known.outcome,
             known.status,
         )
-        previous = orjson.loads(known.previous) if known.previous else {}
-        # After `gone` a page is new again, to an index that has deleted it.
-        if not known.digest or known.untold == Change.NEW:
-            now, previous = now._replace(untold=str(Change.NEW), previous=None), {}
-        elif now != known and (differing := self._differing(row, now, known)):
+        previous = orjson.loads(now.previous) if now.previous else {}
+        if not is_new and now != known and (differing := self._differing(row, now, known)):
             previous = differing | {n: was for n, was in previous.items() if was != row.get(n)}
             now = now._replace(untold=str(Change.CHANGED), previous=json_text(previous))
         page = self._write(row["url"], now, known)
         if now.digest != known.digest:
-            self._db.execute("REPLACE INTO texts VALUES (?, CAST(? AS TEXT))", (page, text))
+            self._db.execute("REPLACE INTO texts VALUES (?, ?)", (page, row["text"]))
         return page, now.untold or Change.UNCHANGED, previous
 
     def _fields(self, row: Row) -> dict[str, Any]:
@@ -164,10 +162,14 @@ class Pages:
         return self._comparison.differing(row, now, known, text)
 
 
-def _digest(title: str | None, text: bytes | None) -> bytes:
-    digest = sha256(f"{title or ''}\n".encode())
-    digest.update(text or b"")
-    return digest.digest()[:16]
+def digest_of(row: Row) -> bytes:
+    """Of its title and text. The row remembers it, so a worker can spare the main process."""
+    title, text = content = row["title"], row["text"]
+    if not row.digest or row.digest[0] != content:
+        digest = sha256(f"{title or ''}\n".encode())
+        digest.update((text or "").encode())
+        row.digest = content, digest.digest()[:16]
+    return row.digest[1]
 
 
 def _newly_cut(row: Row, known: Known) -> bool:
