@@ -7,10 +7,11 @@ from scrapy.exceptions import DropItem
 from scrapy.pipelines import ItemPipelineManager
 
 from titlespider.crawl.abort import fail
+from titlespider.internals.pipelines import PipelineChain
 from titlespider.items import FIELD_NAMES, Row
 
 
-class Pipelines(ItemPipelineManager):
+class Pipelines(PipelineChain):
     async def process_item_async(self, item: Any) -> Any:
         if type(item) is dict and item.keys() >= FIELD_NAMES:
             item = Row(item)  # a spider middleware's copy of one
