@@ -1,4 +1,4 @@
-"""CPU time and memory of each exporter at 20,000 and 200,000 rows.
+"""CPU time and memory of each exporter at 10,000 and 100,000 rows.
 
     python -m benchmarks.exporters [--text CHARACTERS] [FORMAT ...]
 
@@ -27,7 +27,7 @@ from titlespider.feeds.locks import OutputLock
 from titlespider.feeds.rowfile import RowFile
 from titlespider.items import FIELDS, Outcome, Row
 
-SHORT, LONG = 20_000, 200_000
+SHORT, LONG = 10_000, 100_000
 MAX_GROWTH = 1.5
 IN_FLIGHT = 1000
 NAMES = ["jsonl", "json", "bulk", "html", "parquet", "xml", "csv", "xlsx"]

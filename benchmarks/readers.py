@@ -1,13 +1,14 @@
-"""CPU time of each list reader at 20,000 and 200,000 rows: `python -m benchmarks.readers`.
+"""CPU time of each list reader: `python -m benchmarks.readers [--rows N] [READER ...]`.
 
-Exits with 1 if a row costs over 1.5 times as much in the longer list.
+Exits with 1 if a row costs over 1.5 times as much in a list five times as long.
 """
 
+import argparse
 import gzip
 import json
+import os
 import sys
 import tempfile
-import time
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,7 +17,7 @@ import xlsxwriter
 
 from titlespider.lists import open_list
 
-SHORT, LONG = 20_000, 200_000
+LONGER = 5
 MAX_GROWTH = 1.5
 
 
@@ -91,17 +92,17 @@ def write_folder(path: Path, count: int) -> None:
 
 
 WRITERS: dict[str, Callable[[Path, int], None]] = {
-    "text": write_text,
-    "text, gzipped": write_gzip,
+    "Text": write_text,
+    "Text, gzipped": write_gzip,
     "CSV": write_csv,
-    "sitemap": write_sitemap,
+    "Sitemap": write_sitemap,
     "Markdown": write_markdown,
     "HTML": write_html,
     "JSON Lines": write_json_lines,
     "XLSX": write_xlsx,
-    "XLSX, =HYPERLINK()": write_xlsx_formulas,
+    "XLSX of link formulas": write_xlsx_formulas,
     "ODS": write_ods,
-    "folder": write_folder,
+    "Folder": write_folder,
 }
 
 
@@ -110,28 +111,30 @@ def no_fetch(url: str) -> bytes:
 
 
 def cpu_seconds(write: Callable[[Path, int], None], count: int) -> float:
-    """The best of three readings."""
+    """Those of child processes count, as a workbook is tried in one."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "list")
         write(path, count)
-        times = []
-        for _ in range(3):
-            start = time.process_time()
-            entries = sum(1 for _ in open_list(str(path), no_fetch).entries)
-            times.append(time.process_time() - start)
-            assert entries == count
-    return min(times)
+        start = sum(os.times()[:4])
+        entries = sum(1 for _ in open_list(str(path), no_fetch).entries)
+        assert entries == count
+        return sum(os.times()[:4]) - start
 
 
 def main() -> int:
-    print(f"{'reader':<20}{SHORT:>10,}{LONG:>10,}  cost of a row, long / short")
-    worst = 0.0
-    for name, write in WRITERS.items():
-        short, long = cpu_seconds(write, SHORT), cpu_seconds(write, LONG)
-        growth = (long / LONG) / (short / SHORT)
-        worst = max(worst, growth)
-        print(f"{name:<20}{short:>8.2f} s{long:>8.2f} s  {growth:.2f}", flush=True)
-    return int(worst > MAX_GROWTH)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("readers", nargs="*", default=list(WRITERS))
+    parser.add_argument("--rows", type=int, default=100_000, help="in the longer list")
+    arguments = parser.parse_args()
+    counts = arguments.rows // LONGER, arguments.rows
+    print(f"| Reader | {counts[0]:,} rows | {counts[1]:,} rows |\n|---|--:|--:|")
+    linear = True
+    for name in arguments.readers:
+        cpu_seconds(WRITERS[name], 10)  # Imports are no cost of a row.
+        short, long = (cpu_seconds(WRITERS[name], count) for count in counts)
+        linear &= long <= MAX_GROWTH * LONGER * short
+        print(f"| {name} | {short:.2f} | {long:.2f} |", flush=True)
+    return 0 if linear else 1
 
 
 if __name__ == "__main__":

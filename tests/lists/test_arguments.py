@@ -158,6 +158,11 @@ def test_a_zip_gives_its_one_list(tmp_path):
     assert "'site/Pages.csv'" in listed.remarks[0]
 
 
+def test_a_column_may_be_chosen_in_a_zip_with_other_files(tmp_path):
+    export = {"index.html": "<html>Your export", "moves.csv": f"old,new\n{A},{B}\n"}
+    assert urls(save(tmp_path, zipped(export)), column="new") == [B]
+
+
 @pytest.mark.parametrize(
     ("parts", "cause"),
     [

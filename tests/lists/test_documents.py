@@ -65,6 +65,8 @@ def test_markdown(tmp_path, name):
 - Source: {A}/__init__.py
     - [{B}]({B})
 
+[Harbour](www.example.org/a)
+
 | Ferries | <{A}/é?a&copy=1> |
 
 ```sh
@@ -80,6 +82,7 @@ curl {C}
         (f"{A}_(b)", "Tide & sea"),
         (f"{A}/__init__.py", "Source"),
         (B, ""),
+        ("www.example.org/a", "Harbour"),
         (f"{A}/é?a&copy=1", "Ferries"),
     ]
 
@@ -131,6 +134,7 @@ def test_mail(tmp_path, transfer, with_html):
         message.add_alternative(f'<a href="{long}">Café</a>', subtype="html", cte=transfer)
     message.add_attachment(C, filename="other.txt")
     assert labelled(tmp_path, bytes(message)) == [(long, "Café")]
+    assert urls(save(tmp_path, bytes(message).replace(b"\n", b"\r"))) == [long]
     mbox = (b"From ann@example.org Sat Jan  3 01:05:34 2026\n" + bytes(message)) * 2
     assert urls(save(tmp_path, mbox)) == [long, long]
 

@@ -108,6 +108,11 @@ def test_names_are_distinct_from_the_row_and_each_other(tmp_path):
     }
 
 
+def test_a_heading_may_repeat_many_times(tmp_path):
+    columns = table(tmp_path, f"url{',n' * 20_000},n_3\n{A}\n")[0][2]
+    assert list(columns) == ["n", "n_2", *(f"n_{n}" for n in range(4, 20_002)), "n_3"]
+
+
 def test_a_cell_past_the_header_far_down_is_kept(tmp_path):
     text = "url,n\n" + f"{A},\n" * 600 + f"{B},,late\n"
     assert table(tmp_path, text)[-1] == (602, B, {"n": "", "column_3": "late"})

@@ -65,7 +65,7 @@ def format_of(source: Source) -> Format:
             raise NoList(f"{source.name} is an archive; unpack it first.")
         case str(kind):
             raise NoList(f"{source.name} is {kind}; {SAVE_AS_LIST}.")
-    return Format.MAIL if _MAIL.match(head) else _text_format(source)
+    return Format.MAIL if _MAIL.match(b"\n".join(head.splitlines())) else _text_format(source)
 
 
 def _text_format(source: Source) -> Format:

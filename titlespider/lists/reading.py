@@ -1,20 +1,21 @@
-"""From a file's content to the reader of its format. Each is imported only when it is needed."""
+"""From a file's content to the reader of its format. Slow imports wait until needed."""
 
 import io
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 
 from titlespider.errors import UserError
 from titlespider.lists import limits
 from titlespider.lists.cells import has_scheme
-from titlespider.lists.documents.links import read_document
-from titlespider.lists.documents.markup import html_lines, mail_lines, text_lines
+from titlespider.lists.documents.html import html_lines
+from titlespider.lists.documents.links import Line, Span, read_document
 from titlespider.lists.entries import Fetch, NoList, UrlList
 from titlespider.lists.formats import Format, format_of
-from titlespider.lists.plain import is_document, plain_rows
+from titlespider.lists.plain import MARKDOWN_LINK, is_document, plain_rows
 from titlespider.lists.sitemaps.walk import SitemapWalk
 from titlespider.lists.source import Source, read_source
 from titlespider.lists.tables.delimited import delimited_rows, find_dialect
@@ -76,6 +77,8 @@ def _read_format(list_format: Format, source: Source, options: ListOptions) -> U
         case Format.HTML:
             return _read_html(source)
         case Format.MAIL:
+            from titlespider.lists.documents.mail import mail_lines
+
             return read_document(source.name, mail_lines(source))
         case Format.WORD:
             from titlespider.lists.documents.word import word_lines
@@ -98,9 +101,17 @@ def _read_text(source: Source, options: ListOptions) -> UrlList:
             name, partial(plain_rows, source), None if options.several_files else column
         )
     options.refuse_unused(name)
-    listed = read_document(name, text_lines(source))
+    listed = read_document(name, _text_lines(source))
     listed.remarks.append(f"{name} was read as a document, so only its links have rows.")
     return listed
+
+
+def _text_lines(source: Source) -> Iterator[Line]:
+    if source.is_named_markdown or MARKDOWN_LINK.search(source.text):
+        from titlespider.lists.documents.markdown import markdown_lines
+
+        return markdown_lines(source)
+    return ([Span(line)] for line in source.lines() if not line.startswith("#"))
 
 
 def _read_html(source: Source) -> UrlList:
@@ -126,8 +137,9 @@ def _read_zip(source: Source, options: ListOptions) -> UrlList:
         names = [name for name in archive.namelist() if not _NOT_THE_LIST.search(name)]
         limits.check_count(source.name, len(names), limits.MAX_ZIP_FILES, "files")
         files = {name: archive.read(name) for name in names}
+    options = replace(options, several_files=options.several_files or len(files) > 1)
     lists: dict[str, UrlList] = {}
-    clear: dict[str, UrlList] = {}
+    with_whole_urls: dict[str, UrlList] = {}
     size = 0
     for name, data in files.items():
         inner = read_source(f"{source.name}/{name}", io.BytesIO(data), source.encoding)
@@ -138,10 +150,10 @@ def _read_zip(source: Source, options: ListOptions) -> UrlList:
                 top = list(islice(listed.entries, _PEEKED_ENTRIES))
                 listed.entries = chain(top, listed.entries)
                 if sum(has_scheme(entry.url) for entry in top) > len(top) / 2:
-                    clear[name] = listed
+                    with_whole_urls[name] = listed
     if not lists:
         raise NoList(f"{source.name} is a zip archive with no list in it.")
-    if len(lists := clear or lists) > 1:
+    if len(lists := with_whole_urls or lists) > 1:
         raise UserError(
             f"{source.name} holds several lists ({', '.join(map(repr, lists))}); "
             "unpack it and name those to read."

@@ -87,18 +87,14 @@ def parse_url(listed: str) -> Target:
     return _normalise(listed, scheme_guessed)
 
 
-def join_url(base: str, href: str) -> str:
+def join_url(base: str | None, href: str) -> str:
     """Where a link on the page at `base` leads, by WHATWG's rules. Raises InvalidUrl.
 
     >>> join_url("https://example.org/a//b?c", "?")
     'https://example.org/a//b?'
     """
-    return _spelled(href, base)
-
-
-def _spelled(url: str, base: str | None = None) -> str:
     try:
-        return URL(url, base).href
+        return URL(href, base).href
     except ValueError:
         raise InvalidUrl(_BAD_HOST) from None
 
@@ -133,7 +129,8 @@ def _normalise(url: str, scheme_guessed: bool) -> Target:
     port = authority["port"]
     if port and not (re.fullmatch(r"[0-9]{1,5}", port) and 0 < int(port) < 65536):
         raise InvalidUrl("The port, after the colon, must be a number from 1 to 65535.")
-    parts = _SAFE_URL.match(_spelled(f"{authority['scheme']}://{url[authority.start('host') :]}"))
+    without_login = f"{authority['scheme']}://{url[authority.start('host') :]}"
+    parts = _SAFE_URL.match(join_url(None, without_login))
     if parts is None:
         raise InvalidUrl(_BAD_HOST)
     user, _, password = (authority["login"] or "").partition(":")

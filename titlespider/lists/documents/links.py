@@ -78,12 +78,16 @@ def _tidy(label: str) -> str:
     return " ".join(label.replace("**", "").split())
 
 
+def is_web_link(url: str) -> bool:
+    return has_scheme(url) or url.startswith("www.")
+
+
 def links_in(line: Line) -> Iterator[Span]:
     """The web links of a line, marked up or written out, each with its label as its text."""
     spans: Line = []
     for url, parts in groupby(line, key=lambda span: span.url):
         text = "".join(part.text for part in parts)  # formatting may change within an address
-        spans += [Span(text, url)] if url and has_scheme(url) else prose_spans(text)
+        spans += [Span(text, url)] if url and is_web_link(url) else prose_spans(text)
     places = [place for place, span in enumerate(spans) if span.url]
     for place in places:
         text, url = spans[place]

@@ -13,7 +13,7 @@ from turbohtml import Token, TokenType
 
 from titlespider.errors import UserError
 from titlespider.lists.cells import has_scheme, is_meant_as_url, resolve, trim
-from titlespider.lists.documents.markup import tokens
+from titlespider.lists.documents.html import tokens
 from titlespider.lists.entries import NoList
 from titlespider.lists.formats import SAVE_AS_LIST, XML_ROOT
 from titlespider.lists.source import Source

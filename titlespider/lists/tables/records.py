@@ -10,7 +10,7 @@ from titlespider.errors import UserError
 from titlespider.items import DECLARED
 from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, has_scheme, is_meant_as_url, is_url_word
-from titlespider.lists.documents.links import Line, Span, read_document
+from titlespider.lists.documents.links import Line, Span, is_web_link, read_document
 from titlespider.lists.entries import UrlList
 from titlespider.lists.formats import AROUND_JSON
 from titlespider.lists.source import Source
@@ -123,8 +123,8 @@ def _arrays_with_urls(value: Any) -> Iterator[list[Any]]:
 
 def _tree_lines(value: Any, key: str = "") -> Iterator[Line]:
     """Every URL in a value, labelled by the title beside it or else by its key."""
-    if isinstance(value, str) and (has_scheme(value) or value.startswith("www.")):
-        yield [Span(key, _text(value))] if has_scheme(value) else [Span(_text(value))]
+    if isinstance(value, str) and is_web_link(value):
+        yield [Span(key, _text(value))]
     elif isinstance(value, list):
         for inner in value:
             yield from _tree_lines(inner, key)

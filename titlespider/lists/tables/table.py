@@ -103,12 +103,13 @@ def _column_names(layout: Layout, columns: Iterable[int]) -> dict[int, str]:
     own = set(headings.values())
     taken = set(FIELDS)
     names = {}
+    numbers: dict[str, int] = {}  # the last one tried after each stem
     for index, heading in headings.items():
         stem = f"list_{heading}" if heading in FIELDS else heading or f"column_{index + 1}"
-        name, count = stem, 1
+        name = stem
         while name in taken or (name != heading and name in own):
-            count += 1
-            name = f"{stem}_{count}"
+            numbers[stem] = numbers.get(stem, 1) + 1
+            name = f"{stem}_{numbers[stem]}"
         taken.add(name)
         names[index] = name
     return names

@@ -98,11 +98,11 @@ class XlsxExporter(SpooledExporter):
             headings = {f: theirs.get(f, self.names[f]) for f in order if f in self.names}
         unique: dict[str, str] = {}
         taken: set[str] = set()
+        counts: dict[str, int] = {}  # the last number tried after each heading
         for field in sorted(headings, key=lambda field: field not in theirs):
             heading = wanted = fit_cell(as_text(headings[field]))
-            count = 1
             while heading.casefold() in taken:
-                count += 1
+                count = counts[wanted] = counts.get(wanted, 1) + 1
                 is_ours = count == 2 and field not in theirs
                 heading = wanted + (CRAWL_MARK if is_ours else f" ({count})")
             taken.add(heading.casefold())
