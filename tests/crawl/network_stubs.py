@@ -62,16 +62,22 @@ class OnlyGet:
 class NoRoute:
     def __init__(self):
         probes.has_route = lambda address: False
+        probes.is_public = lambda address: True
 
 
 class ResolverDown:
-    """Every name leads to $STUB_ADDRESS. From the first "later" on, $STUB_FAILURES fail."""
+    """Every name leads to $STUB_ADDRESS. From the first "later" on, $STUB_FAILURES fail.
+
+    With $STUB_ANSWERS, they begin to fail after so many answers.
+    """
 
     def __init__(self):
         real_lookup, failed, failures = socket.getaddrinfo, [], int(os.environ["STUB_FAILURES"])
+        answers = iter(range(int(os.environ.get("STUB_ANSWERS", 10**6))))
 
         def look_up(host, port, **options):
-            is_down = (failed or host.startswith("later")) and len(failed) < failures
+            has_begun = failed or host.startswith("later") or next(answers, None) is None
+            is_down = has_begun and len(failed) < failures
             if is_down:
                 failed.append(host)
             if is_down or host.startswith("broken"):

@@ -1,5 +1,6 @@
 """A fault of our own network is never written down as a site's."""
 
+from collections import Counter
 from ipaddress import ip_address
 
 import pytest
@@ -76,6 +77,50 @@ def test_a_dead_resolver_is_an_outage_though_known_sites_answer(serve, crawl, fa
         (0, True) if failures == 3 else (1, False)
     )
     assert "ERROR" not in result.stderr, result.stderr
+
+
+def test_with_no_answer_yet_the_lack_of_a_route_shows_an_outage(serve, crawl):
+    site = Network(serve, answers=0, probes=1).site()
+    result = crawl(site.urls(3), settings=[stub("NoRoute"), "RETRY_TIMES=0"])
+    assert result.column("outcome") == ["ok"] * 3 and DOWN in result.stderr
+
+
+def test_with_one_site_a_resolver_that_stops_with_it_shows_an_outage(serve, crawl):
+    site = serve({"/1": named_by_path, "*": lambda _: b""})
+    urls = [f"http://a.test:{site.port}/{number}" for number in (1, 2)]
+    settings = [stub("ResolverDown"), "RETRY_TIMES=0", "ROBOTSTXT_OBEY=0"]
+    env = {"STUB_ADDRESS": site.address, "STUB_ANSWERS": "1", "STUB_FAILURES": "1000"}
+    result = crawl.attempt(urls, settings=[*settings, "TITLESPIDER_MAX_OUTAGE=0.5"], env=env)
+    assert (result.status, result.column("outcome")) == (1, ["ok"])
+    assert "check the network" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [("site{}.org", "ok"), ("www{}.one.org", "dns_error"), ("site{}.invalid", "dns_error")],
+)
+def test_many_domains_without_an_answer_from_the_start_are_an_outage(serve, crawl, name, outcome):
+    site = serve(named_by_path)
+    urls = [f"http://{name.format(number)}:{site.port}/" for number in range(12)]
+    env = {"STUB_ADDRESS": site.address, "STUB_ANSWERS": "0", "STUB_FAILURES": "32"}
+    result = crawl(urls, settings=[stub("ResolverDown"), "RETRY_TIMES=0"], env=env)
+    assert result.column("outcome") == [outcome] * 12
+
+
+@pytest.mark.parametrize(("failures", "outcome"), [(1, "ok"), (10**6, "connection_error")])
+def test_many_sites_that_all_fail_from_the_start_are_tried_again(serve, crawl, failures, outcome):
+    seen = Counter()
+
+    def route(request):
+        seen[request.headers["Host"]] += 1
+        return named_by_path(request) if seen[request.headers["Host"]] > failures else b""
+
+    site = serve(route)
+    names = {f"site{number}.test": [site.address] for number in range(24)}
+    urls = [f"http://{name}:{site.port}/" for name in names]
+    settings = ["RETRY_TIMES=0", "ROBOTSTXT_OBEY=0", "DOWNLOAD_TIMEOUT=10"]
+    assert crawl(urls, names=names, settings=settings).column("outcome") == [outcome] * 24
+    assert set(seen.values()) == {2}
 
 
 def test_one_name_without_an_answer_is_no_outage(serve, crawl):

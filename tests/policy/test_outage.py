@@ -2,7 +2,7 @@
 
 import pytest
 
-from titlespider.crawl.policy.outage import Outage, Periods
+from titlespider.crawl.policy.outage import FirstFailures, Outage, Periods
 
 
 def knowing(hosts):
@@ -70,6 +70,20 @@ def test_quick_sites_are_kept_and_probed_first_until_they_fail():
     assert outage.hosts_to_probe()[:2] == ["h1", "h2"]
     outage.probe_failed("h1", 5)
     assert outage.hosts_to_probe()[:2] == ["h2", "h3"]
+
+
+@pytest.mark.parametrize(("hosts", "seconds"), [(19, 0), (20, 5), (60, 15), (5000, 30)])
+def test_the_more_sites_fail_from_the_start_the_longer_they_are_tried(hosts, seconds):
+    first, names = FirstFailures(longest=30), list(map(str, range(hosts)))
+    assert sum(first.is_in_doubt(100 + second, names) for second in range(60)) == seconds
+
+
+@pytest.mark.parametrize(("first_answer", "seconds_down"), [(2, 0), (20, 15)])
+def test_a_late_first_answer_ends_an_outage(first_answer, seconds_down):
+    outage = knowing("")
+    outage.answered(now=first_answer, sent_at=1)
+    outage.answered(now=50, sent_at=49)
+    assert outage.past.seconds_within(0, 60) == seconds_down
 
 
 def test_periods_that_overlap_count_once():

@@ -2,7 +2,9 @@
 
 import socket
 import ssl
+from collections.abc import Sequence
 from http import HTTPStatus
+from ipaddress import IPv4Address, IPv6Address
 
 import pycurl
 from scrapy import exceptions
@@ -19,7 +21,8 @@ class NoPage(Exception):
     pages would fail in the same way. `bad_certificate`: the site has https, and it is not trusted.
     """
 
-    resolver_is_down = False  # names that had been resolved got no answer either
+    resolver_is_down = False  # other names got no answer either
+    addresses: Sequence[IPv4Address | IPv6Address] = ()  # the site's, if we went there directly
 
     def __init__(
         self,

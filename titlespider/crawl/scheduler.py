@@ -5,7 +5,7 @@ Waiting here costs no timeout, so a slow, huge or busy host holds up nothing but
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import monotonic
@@ -96,8 +96,10 @@ class HostScheduler(BaseScheduler):
         queue = self._queues.get(visit.host)
         return max(visit.left_on_host, len(queue.requests) + queue.in_flight if queue else 0)
 
-    def has_other_hosts(self) -> bool:
-        return len(self._queues) > 1
+    @property
+    def hosts(self) -> Set[str]:
+        """Those with a request in flight or in their queue."""
+        return self._queues.keys()
 
     def enqueue_request(self, request: Request) -> bool:
         visit = request.meta.get(VISIT) or self._visit_for(request)

@@ -58,7 +58,9 @@ class CurlHandler(BaseDownloadHandler):
         request.meta["download_latency"] = clock() - started
         self._count(transfer)
         if transfer.error and not transfer.has_answer:
-            raise route.refusal or failures.of_exception(transfer.error) from None
+            failure = route.refusal or failures.of_exception(transfer.error)
+            failure.addresses = () if route.proxy else route.addresses
+            raise failure from None
         return transfer.response(route.connected_to)
 
     async def _try(

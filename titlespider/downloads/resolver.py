@@ -19,6 +19,9 @@ _NAMES = 4096
 _MAX_TRIES = 4
 _LOOK_EVERY = 0.1
 _KNOWN_NAMES = 3
+# Until a name has been resolved, it takes so many domains without an answer to show an outage.
+_MANY_DOMAINS = 10
+_RESERVED = ("test", "invalid", "example", "localhost", "local")  # no name server has these
 
 
 async def resolve(host: str, port: int, timeout: float) -> list[Address]:
@@ -29,7 +32,7 @@ async def resolve(host: str, port: int, timeout: float) -> list[Address]:
 
 
 async def resolver_is_down(timeout: float) -> bool:
-    """Whether the names that were resolved last now get no answer."""
+    """Whether the names that were resolved last now get no answer, or else the first asked."""
     return await _resolver(asyncio.get_running_loop()).is_down(timeout)
 
 
@@ -56,6 +59,13 @@ async def _look_up(host: str, port: int, timeout: float) -> list[Address] | NoPa
     return list(dict.fromkeys(ip_address(each[4][0]) for each in found))
 
 
+async def _gets_an_answer(host: str, port: int, timeout: float) -> bool:
+    try:
+        return not isinstance(await _look_up(host, port, timeout), NoPage)
+    except OSError:  # even "no such name" is an answer
+        return True
+
+
 class _Resolver:
     def __init__(self) -> None:
         self._policy = Lookups()
@@ -64,6 +74,7 @@ class _Resolver:
         self._waiting: deque[asyncio.Future[Query]] = deque()
         self._timer: asyncio.TimerHandle | None = None
         self._known = LRUCache[str, int](_KNOWN_NAMES)  # those resolved last, with their ports
+        self._first_asked: dict[str, tuple[str, int]] = {}  # a name and its port, by domain
         self._works_since = 0.0  # a query that began then was answered
         self._check: asyncio.Task[bool] | None = None
 
@@ -74,6 +85,9 @@ class _Resolver:
         return task.result() if task.done() else await asyncio.shield(task)
 
     async def _ask(self, host: str, port: int, timeout: float, tries: int = 1) -> list[Address]:
+        labels = host.rstrip(".").split(".")[-2:]
+        if len(self._first_asked) < _MANY_DOMAINS and labels[1:] and labels[1] not in _RESERVED:
+            self._first_asked[".".join(labels)] = host, port
         turn = asyncio.Future[Query]()
         # A second try goes first, since it shows whether queries are being dropped.
         (self._waiting.appendleft if host in self._unanswered else self._waiting.append)(turn)
@@ -93,24 +107,24 @@ class _Resolver:
         self._unanswered[host], was_crowded = query, self._policy.has_many_overdue
         if self._policy.may_have_been_dropped(query) and tries < _MAX_TRIES:
             return await self._ask(host, port, timeout, tries + 1)
-        if self._works_since <= query.started_at and self._known.keys() - {host}:
+        if self._works_since <= query.started_at and self._names_to_test().keys() - {host}:
             found.resolver_is_down = await self.is_down(timeout)
         found.passing |= was_crowded
         raise found
 
     async def is_down(self, timeout: float) -> bool:
         if not self._check or self._check.done():
-            self._check = asyncio.create_task(self._fails_for_known_names(timeout))
+            self._check = asyncio.create_task(self._fails_for_other_names(timeout))
         return await asyncio.shield(self._check)
 
-    async def _fails_for_known_names(self, timeout: float) -> bool:
-        for host, port in list(self._known.items()):
-            try:
-                if not isinstance(await _look_up(host, port, timeout), NoPage):
-                    return False
-            except OSError:  # even "no such name" is an answer
-                return False
-        return True
+    async def _fails_for_other_names(self, timeout: float) -> bool:
+        tests = [_gets_an_answer(*name, timeout) for name in self._names_to_test().items()]
+        return bool(tests) and not any(await asyncio.gather(*tests))
+
+    def _names_to_test(self) -> dict[str, int]:
+        if self._known or len(self._first_asked) < _MANY_DOMAINS:
+            return dict(self._known)
+        return dict(self._first_asked.values())
 
     def _start_waiting(self) -> None:
         while self._waiting and (query := self._policy.start(monotonic())):

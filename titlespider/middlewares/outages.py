@@ -6,6 +6,7 @@ While it does not, the crawl is paused, and what failed meanwhile is fetched aga
 import asyncio
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic, time
 
@@ -16,11 +17,15 @@ from scrapy.http import Response
 
 from titlespider.crawl import failures
 from titlespider.crawl.abort import abort
-from titlespider.crawl.policy.outage import Outage
+from titlespider.crawl.failures import NoPage
+from titlespider.crawl.policy.outage import FirstFailures, Outage
+from titlespider.crawl.scheduler import BACKOFF
 from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
+from titlespider.downloads.addresses import Address
 from titlespider.downloads.resolver import resolver_is_down
 from titlespider.downloads.transfer import TRUNCATED, size_limit
+from titlespider.items import Outcome
 from titlespider.middlewares.base import Middleware
 from titlespider.middlewares.probes import NO_ANSWER, KnownSite, Probes
 from titlespider.middlewares.retry import can_try_plain_http, has_tries_left
@@ -33,6 +38,7 @@ _TICK = 0.25
 _QUIET_AFTER_A_FAILURE = 0.5
 _QUIET = 5
 _SEVERAL_HOSTS = 3
+_BETWEEN_FIRST_TRIES = 3  # seconds, while no site has answered
 _MAX_REFETCHES = 10
 _REFETCHES = "refetches_after_outage"  # request meta key
 
@@ -41,9 +47,11 @@ class Outages(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._longest = crawler.settings.getfloat("TITLESPIDER_MAX_OUTAGE")
+        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         self._max_size = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self._quiet = _QUIET + 2 * crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._outage = Outage(monotonic(), KnownSite.rank)
+        self._first_failures = FirstFailures(self._timeout)
         self._held = Counter[str]()  # by host
         self._probes = Probes(crawler, self._outage, self._held, self._wake_held_requests)
         self._failed_at = self._let_one_out_at = 0.0
@@ -74,33 +82,47 @@ class Outages(Middleware):
         if not visit.is_page or failure.outcome not in NO_ANSWER or isinstance(failure, GivenUp):
             return None
         if failure.resolver_is_down:  # though sites whose addresses we have may still answer
-            await self._wait_for_the_resolver()
-            return _again(request)
+            return await self._again_with_a_resolver(request)
+        may_be_ours = self._is_one_of_many_first(visit, failure)
         will_retry = failure.passing and has_tries_left(request, self.crawler.settings)
         if failure.bad_certificate or (will_retry and not can_try_plain_http(visit, failure)):
             return None
-        return await self._again_if_ours(request)
+        again = await self._again_if_ours(request, failure.addresses)
+        if not again and may_be_ours and (again := _again(request)):
+            again.meta[BACKOFF] = _BETWEEN_FIRST_TRIES
+        return again
 
-    async def _again_if_ours(self, request: Request) -> Request | None:
+    def _is_one_of_many_first(self, visit: Visit, failure: NoPage) -> bool:
+        """A look-up's failure is left to the resolver, which knows more."""
+        if self._outage.has_answered or failure.outcome is Outcome.DNS_ERROR:
+            return False
+        return self._first_failures.is_in_doubt(visit.sent_at, self.scheduler.hosts)
+
+    async def _again_if_ours(
+        self, request: Request, addresses: Sequence[Address] = ()
+    ) -> Request | None:
         visit, failed_at = Visit.of(request), monotonic()
         self._note_sleep()
-        self._probes.look_for_a_route()
+        self._probes.look_for_a_route(request, addresses)
+        # With no second site to ask, the resolver stands in for one.
+        if not self._outage.can_tell and await resolver_is_down(self._timeout):
+            return await self._again_with_a_resolver(request)
         await self._hold(visit.host, failed_at)
         was_ours = self._outage.past.seconds_within(visit.sent_at, failed_at)
         return _again(request) if was_ours else None
 
-    async def _wait_for_the_resolver(self) -> None:
+    async def _again_with_a_resolver(self, request: Request) -> Request | None:
         if not self._resolver_watch:
             self._resolver_failed_at = monotonic()
             self._resolver_watch = asyncio.create_task(self._watch_the_resolver())
         while self._resolver_watch:
             self._check_running()
             await asyncio.wait([self._resolver_watch], timeout=1)
+        return _again(request)
 
     async def _watch_the_resolver(self) -> None:
-        timeout = self.crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         await asyncio.sleep(1)
-        while await resolver_is_down(timeout):
+        while await resolver_is_down(self._timeout):
             await asyncio.sleep(1)
         self._outage.past.add(self._resolver_failed_at, monotonic())  # for look-ups that still hang
         self._resolver_watch = None

@@ -160,7 +160,7 @@ class SitePatience(Middleware):
         visit = Visit.of(request)
         if visit.is_last_look or can_try_plain_http(visit, failure):
             return None
-        if not (self._may_wait(request) and self.scheduler.has_other_hosts()):
+        if not (self._may_wait(request) and len(self.scheduler.hosts) > 1):
             return None
         visit.is_last_look, request.meta[BACKOFF_WHILE_BUSY] = True, _LAST_LOOK_AFTER
         return request.copy()

@@ -4,7 +4,7 @@ import asyncio
 import errno
 import socket
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import monotonic
 from typing import NamedTuple
 
@@ -63,11 +63,18 @@ class Probes:
         self._next_at = 0.0
         self._tasks: dict[str, asyncio.Task[None]] = {}  # by host
 
-    def look_for_a_route(self) -> None:
-        """With a single known site, only the system can say that the fault is ours."""
-        if not self._outage.can_tell:
-            for site in self._outage.known.values():
-                self._outage.is_down = bool(site.address and not has_route(site.address))
+    def look_for_a_route(self, request: Request, addresses: Sequence[Address]) -> None:
+        """With one known site or none, only the system can say that the fault is ours."""
+        outage = self._outage
+        if outage.can_tell:
+            return
+        for site in outage.known.values():
+            outage.is_down = bool(site.address and not has_route(site.address))
+        # A working network may well have no route to a private address, or none for IPv6.
+        telling = [each for each in addresses if each.version == 4 and is_public(each)]
+        if not outage.has_answered and telling and not any(map(has_route, addresses)):
+            outage.remember(Visit.of(request).host, KnownSite(request, telling[0], 0))
+            outage.is_down = True
 
     def send(self) -> None:
         """One probe, if it is time, to the next site whose limit and pace allow it."""

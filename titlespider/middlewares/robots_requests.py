@@ -63,7 +63,7 @@ def failure_of_download(cause: NoPage, visit: Visit) -> RobotsFailure | GivenUp 
     if isinstance(cause, GivenUp) and not visit.redirects:
         return GivenUp.like(cause)
     failure = RobotsFailure.like(cause)
-    if cause.outcome is not Outcome.PRIVATE_ADDRESS:
+    if cause.outcome is not Outcome.PRIVATE_ADDRESS and _FOR_ROBOTS not in cause.detail:
         failure.detail += _FOR_ROBOTS
     failure.unreached &= not visit.redirects  # the site itself did answer
     return failure
