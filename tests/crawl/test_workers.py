@@ -1,6 +1,7 @@
 """Workers and shards."""
 
 import resource
+from collections import Counter
 
 import psutil
 
@@ -81,3 +82,12 @@ def test_many_hosts_fit_a_low_limit_on_open_files(serve, crawl):
     urls = [f"http://{name}:{site.port}/" for name in names]
     result = crawl(urls, names=names, popen={"preexec_fn": few_files}, settings=["RETRY_TIMES=0"])
     assert set(result.column("outcome")) == {"ok"}
+
+
+def test_a_plain_crawl_imports_no_extra_and_its_workers_no_output(serve, crawl):
+    urls = serve(page("T")).urls(2)
+    said = crawl.attempt(urls, workers=2, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imports = Counter(line.rpartition(" ")[2] for line in said.splitlines())
+    assert imports["titlespider.crawl.visit"] == 3
+    assert imports["titlespider.feeds.rowfile"] == imports["titlespider.store.store"] == 1
+    assert imports.keys().isdisjoint({"numpy", "playwright", "pyarrow", "xlsxwriter", "dask"})

@@ -16,6 +16,24 @@ class Sized(TitlesSpider):
             yield each
 
 
+class Unpaired(TitlesSpider):
+    name = "unpaired"
+
+    async def parse(self, response):
+        async for row in super().parse(response):
+            row["text"] += "\ud800"
+            row.is_clean = True
+            yield row
+
+
+class Edit:
+    """A pipeline, of the old kind that takes the spider."""
+
+    def process_item(self, item, spider):
+        item["text"] = spider.settings["NEW_TEXT"]
+        return item
+
+
 class Wandering(TitlesSpider):
     """It also fetches two pages at the start, and a page beside each entry."""
 

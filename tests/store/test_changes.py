@@ -114,6 +114,21 @@ def test_an_edited_subclass_sees_the_page_again_and_that_is_no_change(serve, cra
     assert (row["change"], row["size"]) == ("unchanged", 8 * before["size"])
 
 
+def test_a_text_that_is_edited_after_its_worker_is_stored_as_edited(serve, crawl):
+    urls, edit = serve(html()).urls(2), 'ITEM_PIPELINES={"tests.store.spiders.Edit": -25}'
+    for text, change in (("One", "new"), ("Two", "changed")):
+        result = crawl.attempt(urls, db=DB, workers=2, settings=[edit, f"NEW_TEXT={text}"])
+        assert result.column("change") == [change] * 2
+    assert crawl(db=DB).column("text") == ["Two"] * 2
+
+
+def test_a_lone_surrogate_is_stored_and_is_no_change(serve, crawl):
+    urls = serve(html()).urls(2)
+    for workers, change in ((2, "new"), (1, "unchanged")):
+        rows = crawl(urls, db=DB, workers=workers, **as_subclass("unpaired")).rows
+        assert [(row["change"], row["text"][-1]) for row in rows] == [(change, "\ufffd")] * 2
+
+
 def test_a_header_can_turn_a_page_noindex_and_back_under_one_etag(serve, crawl):
     headers = {"ETag": '"1"'}
 

@@ -1,15 +1,12 @@
 """Fits the settings to the arguments and the machine, and checks both, before they are frozen."""
 
 from collections.abc import Container, Mapping
-from dataclasses import replace
 from typing import Any
 
 from scrapy.settings import BaseSettings
 
 from titlespider.cli import checks, defaults, logs, machine
 from titlespider.cli.arguments import parse_arguments
-from titlespider.feeds.outputs import protect_inputs
-from titlespider.lists.argument import file_names
 from titlespider.options import Options
 
 
@@ -25,9 +22,6 @@ def check_and_fit(
     options = parse_arguments(arguments, besides, defaults.take_job_folder(settings))
     defaults.skip_unused_imports(settings)
     checks.check_settings(settings)
-    if isinstance(options.urls, str):  # which may name several lists
-        for name in file_names(options.urls):
-            protect_inputs(settings, replace(options, urls=name))
     machine.fit_open_files(settings)
     machine.place_cache(settings)
     return options

@@ -54,7 +54,7 @@ class Rows:
         row = self._of_fetch(visit)
         row["outcome"], row["detail"] = failure.outcome, failure.detail
         if visit.redirects and failure.outcome is not Outcome.REDIRECT_ERROR:
-            row["detail"] += f" This was after a redirect to {visit.url[:200]}"
+            row["detail"] += f" This was after a redirect to {mask_passwords(visit.url)[:200]}"
         elif not visit.redirects and failure.outcome is Outcome.INVALID_URL:
             row["fetched_at"] = None
         if "indexable" in self._added:

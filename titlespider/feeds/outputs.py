@@ -27,6 +27,7 @@ from titlespider.feeds.formats.base import RowExporter, options_of
 from titlespider.feeds.locks import lock_file
 from titlespider.feeds.places import local_path
 from titlespider.internals.feeds import apply_uri_params, with_default_options
+from titlespider.lists.argument import file_names
 from titlespider.options import Options
 
 DEFAULT_FEED = "TITLESPIDER_DEFAULT_FEED"  # whether the user named no output
@@ -127,10 +128,12 @@ def add_default_feed(settings: BaseSettings, arguments: Options, job: str | None
 
 
 def protect_inputs(settings: BaseSettings, arguments: Options) -> None:
+    names = file_names(arguments.urls) if isinstance(arguments.urls, str) else ()
+    inputs = {Path(name): "list" for name in names} | ({arguments.db: "db"} if arguments.db else {})
     for uri in settings.getdict("FEEDS"):
         output = local_path(str(uri))
-        for what, given in (("list", arguments.urls), ("db", arguments.db)):
-            if output and isinstance(given, str | Path) and same_file(output, Path(given)):
+        for path, what in inputs.items():
+            if output and same_file(output, path):
                 raise UserError(f"The output {uri} is also the {what}; give it another name.")
 
 

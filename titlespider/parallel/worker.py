@@ -22,7 +22,7 @@ from titlespider.parallel.plan import CLEANS
 from titlespider.parallel.worker_frontier import WorkerFrontier
 from titlespider.pipelines.manager import NoPipelines
 from titlespider.pipelines.whitespace import Whitespace
-from titlespider.store.pages import digest_of
+from titlespider.store.digest import digest_of
 from titlespider.tuning import tune_process
 
 _EXTENSIONS_OF_THE_MAIN_PROCESS = (
@@ -80,8 +80,12 @@ class _LogForwarder(logging.Handler):
 
 
 def _leave_output_to_main(settings: Settings) -> None:
-    off = dict.fromkeys(_EXTENSIONS_OF_THE_MAIN_PROCESS)
-    replace(settings, "EXTENSIONS", settings.getdict("EXTENSIONS") | off)
+    """They are removed, since a component that is only switched off is still imported."""
+    extensions = settings.getdict("EXTENSIONS")
+    for path in _EXTENSIONS_OF_THE_MAIN_PROCESS:
+        extensions.pop(path, None)
+    replace(settings, "EXTENSIONS", extensions)
+    replace(settings, "ITEM_PIPELINES", {})
     sender = {"titlespider.parallel.worker.SendItems": -2}
     replace(settings, "SPIDER_MIDDLEWARES", settings.getdict("SPIDER_MIDDLEWARES") | sender)
     replace(settings, "ITEM_PROCESSOR", NoPipelines)
@@ -91,7 +95,9 @@ def _leave_output_to_main(settings: Settings) -> None:
 def _crawl() -> None:
     setup: Setup = pickle.load(sys.stdin.buffer)
     settings = Settings()
-    settings.setdict({**setup.settings, "LOG_INSTALL_ROOT_HANDLER": False}, "project")
+    # It has its spider. Looking for others would import the outputs, the lists and the store.
+    own = {"LOG_INSTALL_ROOT_HANDLER": False, "SPIDER_MODULES": []}
+    settings.setdict(setup.settings | own, "project")
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(setup.spider)
     _leave_output_to_main(crawler.settings)

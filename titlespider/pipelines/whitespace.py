@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
-from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from titlespider.component import Component
@@ -34,6 +33,11 @@ class Whitespace(Component):
 
 
 def _clean_item(item: Any, names: Iterable[str] = ()) -> None:
+    """Leaves alone a value that is no item."""
+    from itemadapter import ItemAdapter  # slow to import, and rows do without it
+
+    if not ItemAdapter.is_item(item):
+        return
     adapter = ItemAdapter(item)
     for name in names or list(adapter):
         if name in adapter and (value := _cleaned(adapter[name], name)) is not adapter[name]:
@@ -48,6 +52,5 @@ def _cleaned(value: Any, name: str) -> Any:
         return clean_line(value) if name in ONE_LINE_FIELDS else clean_text(value)
     if type(value) in (list, tuple):
         return type(value)(_cleaned(each, name) for each in value)
-    if ItemAdapter.is_item(value):
-        _clean_item(value)
+    _clean_item(value)
     return value

@@ -25,10 +25,10 @@ from titlespider.middlewares.redirects import Redirects, came_from_public
 from titlespider.options import Options, Render
 from titlespider.page import Page, extract_page
 from titlespider.spiders import revalidation
-from titlespider.spiders.run import Run
 
 if TYPE_CHECKING:
     from titlespider.render.renderer import Renderer
+    from titlespider.spiders.run import Run
 
 _SCRIPTED = {Note.RENDERED, Note.NEEDS_JAVASCRIPT}
 
@@ -37,7 +37,7 @@ class TitlesSpider(Spider):
     name = "titles"
     options: Options
     frontier: Frontier
-    run: Run | None = None  # a worker has none
+    run: "Run | None" = None  # a worker has none
     columns: tuple[str, ...] = ()  # a table's own, for the header of a feed without rows
     _rows: Rows
     _renderer: "Renderer | None" = None
@@ -60,6 +60,8 @@ class TitlesSpider(Spider):
 
             spider._renderer = Renderer(crawler, options)
         if frontier is None:
+            from titlespider.spiders.run import Run  # nor does a worker for the outputs and lists
+
             spider.run = Run(crawler, spider, options, kwargs)
             frontier = spider.run.frontier
         spider.frontier = frontier

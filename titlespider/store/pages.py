@@ -5,7 +5,6 @@ to a run that is abandoned or retried, and a URL that is listed twice has it in 
 """
 
 import sqlite3
-from hashlib import sha256
 from typing import Any
 
 import orjson
@@ -16,6 +15,7 @@ from titlespider.items import Change, Note, Origin, Outcome, Row, Validators, fi
 from titlespider.options import Options
 from titlespider.store import runs
 from titlespider.store.comparison import OF_THE_REDIRECTS, Comparison, Known
+from titlespider.store.digest import digest_of
 from titlespider.store.runs import StoredRun
 from titlespider.verdicts import is_gone
 
@@ -160,16 +160,6 @@ class Pages:
         is_needed = now.digest != known.digest and self._comparison.is_watched("text")
         text = self._text(known) if is_needed else row["text"]
         return self._comparison.differing(row, now, known, text)
-
-
-def digest_of(row: Row) -> bytes:
-    """Of its title and text. The row remembers it, so a worker can spare the main process."""
-    title, text = content = row["title"], row["text"]
-    if not row.digest or row.digest[0] != content:
-        digest = sha256(f"{title or ''}\n".encode())
-        digest.update((text or "").encode())
-        row.digest = content, digest.digest()[:16]
-    return row.digest[1]
 
 
 def _newly_cut(row: Row, known: Known) -> bool:
