@@ -15,7 +15,8 @@ _NEXT_MESSAGE = re.compile(rb"^From \S+ +\w{3} \w{3} .*\n", re.M)
 
 
 def mail_lines(source: Source) -> Iterator[Line]:
-    for message in filter(None, _NEXT_MESSAGE.split(source.data.removeprefix(BOM_UTF8))):
+    data = b"\n".join(source.data.removeprefix(BOM_UTF8).splitlines())  # whatever its line ends
+    for message in filter(None, _NEXT_MESSAGE.split(data)):
         body = message_from_bytes(message, policy=policy.default).get_body(("html", "plain"))
         if body is not None:
             content = body.get_payload(decode=True)
