@@ -15,7 +15,7 @@ from pathlib import Path
 
 import xlsxwriter
 
-from titlespider.lists import open_list
+from titlespider.lists.opening import open_list
 
 LONGER = 5
 MAX_GROWTH = 1.5

@@ -11,7 +11,7 @@ from tests.feeds.crawl import crawl, export, row
 from tests.feeds.readers import read
 from titlespider.feeds.formats.xlsx import XlsxExporter
 from titlespider.feeds.formats.xlsx.cells import typed
-from titlespider.lists import open_list
+from titlespider.lists.opening import open_list
 from titlespider.options import Options
 from titlespider.stats import FAILURE_STAT, Totals
 

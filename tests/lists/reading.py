@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from titlespider.errors import UserError
-from titlespider.lists import Entry, Fetch, UrlList, open_list
+from titlespider.lists import Entry, Fetch, UrlList
+from titlespider.lists.opening import open_list
 
 A, B, C = "https://example.org/a", "https://example.org/b", "https://example.org/c"
 

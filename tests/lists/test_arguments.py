@@ -7,7 +7,7 @@ import pytest
 
 from tests.lists.reading import A, B, read, read_whole, refusal, save, site, urls, zipped
 from titlespider.errors import UserError
-from titlespider.lists import open_remote_list
+from titlespider.lists.opening import open_remote_list
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_empty_folder(tmp_path):
 
 def test_one_url_loads_no_reader():
     code = (
-        f"import sys; from titlespider.lists import open_list; open_list({A!r}, bytes);"
+        f"import sys; from titlespider.lists.opening import open_list; open_list({A!r}, bytes);"
         "print(*sys.modules)"
     )
     root = Path(__file__).parents[2]

@@ -5,8 +5,9 @@ import pytest
 
 from tests.lists.reading import A, B, C, read, read_whole, refusal, save, site, urls, zipped
 from titlespider.errors import UserError
-from titlespider.lists import limits, open_remote_list
+from titlespider.lists import limits
 from titlespider.lists.documents.links import prose_spans
+from titlespider.lists.opening import open_remote_list
 
 
 def labelled(tmp_path, content, name="list.txt"):

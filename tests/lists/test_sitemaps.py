@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 from tests.lists.reading import A, B, C, read, read_whole, refusal, save, site, urls
-from titlespider.lists import limits, open_remote_list
+from titlespider.lists import limits
+from titlespider.lists.opening import open_remote_list
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"

@@ -6,7 +6,8 @@ import pytest
 
 from tests.lists.reading import A, B, read, read_whole, refusal, save, urls
 from titlespider.errors import UserError
-from titlespider.lists import limits, open_list
+from titlespider.lists import limits
+from titlespider.lists.opening import open_list
 
 
 def test_lines_keep_their_numbers_and_malformed_ones_are_entries(tmp_path):

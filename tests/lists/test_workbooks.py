@@ -211,7 +211,7 @@ def test_a_cell_in_the_far_corner(tmp_path, first):
 def test_damage_gives_the_same_entries_or_a_message(tmp_path):
     rng = random.Random(6)
     whole = xlsx(tmp_path, One=[["url"], [A]]).read_bytes()
-    for _ in range(60):
+    for _ in range(150):
         damaged = bytearray(whole)
         damaged[rng.randrange(4, len(whole))] = rng.randrange(256)
         try:
@@ -234,6 +234,11 @@ def test_a_stray_cell_in_the_last_row(tmp_path, stray, refused):
         assert urls(tmp_path / "a.xlsx", sheet="2") == [A]
 
 
+def test_an_everyday_workbook_starts_no_process(tmp_path, monkeypatch):
+    monkeypatch.delattr("subprocess.run")
+    assert urls(xlsx(tmp_path, One=[["url", "n"], *[[A, 1]] * 1000])) == [A] * 1000
+
+
 def test_xls():
     assert [(e.url, e.columns) for e in read(FILES / "links.xls")] == [(A, {"id": "7"})]
     assert "256 MB of memory" in refusal(FILES / "stray_cell.xls")  # in IV65536
@@ -252,6 +257,7 @@ def test_repeated_text_counts_each_time(tmp_path):
     )
     for content in (
         ods(f'<table:table-row table:number-rows-repeated="100000">{cell}</table:table-row>'),
+        xlsx(tmp_path, One=[[long] * 3] * 5000).read_bytes(),
         xlsb(long, [(row, 0) for row in range(30_000)]),
     ):
         assert "MB of memory" in refusal(save(tmp_path, content))

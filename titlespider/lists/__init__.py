@@ -1,7 +1,9 @@
-"""The user's list, in whatever form they have it -> entries."""
+"""The user's list, in whatever form they have it -> entries.
+
+Start at `opening`. It is not imported here, since worker processes read no list.
+"""
 
 from titlespider.lists.entries import Entry, Fetch, UrlList
 from titlespider.lists.limits import MAX_LIST_BYTES
-from titlespider.lists.opening import open_list, open_remote_list
 
-__all__ = ["MAX_LIST_BYTES", "Entry", "Fetch", "UrlList", "open_list", "open_remote_list"]
+__all__ = ["MAX_LIST_BYTES", "Entry", "Fetch", "UrlList"]

@@ -42,17 +42,15 @@ def needs_password(source: Source) -> UserError:
     return UserError(f"{source.name} needs a password; save a copy without one.")
 
 
-def unpacked_size(source: Source) -> int:
+def unpacked_size(archive: ZipFile) -> int:
     """calamine does not stop at the sizes that an archive declares, so this holds it to them."""
-    with open_archive(source) as archive:
-        declared = sum(part.file_size for part in archive.infolist())
-        size = 0
-        for part in archive.infolist():
-            part.file_size += 1  # zipfile does stop there
-            size += sum(map(len, _chunks(archive, part)))
-        if size > declared:
-            raise BadZipFile
-    return size
+    for part in archive.infolist():
+        part.file_size += 1  # zipfile does stop there
+        size = sum(map(len, _chunks(archive, part)))
+        part.file_size -= 1
+        if size > part.file_size:
+            raise BadZipFile(part.filename)
+    return sum(part.file_size for part in archive.infolist())
 
 
 def mentions(archive: ZipFile, part: str, *patterns: bytes) -> bool:

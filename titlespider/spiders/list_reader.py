@@ -20,7 +20,8 @@ from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
 from titlespider.feeds.formats.values import well_formed
 from titlespider.feeds.places import local_path
-from titlespider.lists import MAX_LIST_BYTES, Entry, UrlList, open_list, open_remote_list
+from titlespider.lists import MAX_LIST_BYTES, Entry, UrlList
+from titlespider.lists.opening import open_list, open_remote_list
 from titlespider.middlewares.redirects import came_from_public
 from titlespider.options import Options
 from titlespider.parallel.split import in_shard

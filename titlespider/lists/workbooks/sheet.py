@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import product
 
-from python_calamine import CalamineSheet, CellError
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetMetadata, SheetTypeEnum
 
 from titlespider.errors import UserError
 from titlespider.lists import limits
@@ -21,10 +21,23 @@ _BYTES_FOR_A_LINK = 100  # beside its text
 class Extras:
     """What a sheet has beside the values that calamine gives."""
 
-    has_hyperlinks: bool = False  # which calamine reads from XLSX, in a slow second pass
+    has_hyperlinks: bool = False  # perhaps; calamine reads those of XLSX in a slow second pass
     links: dict[Place, str] = field(default_factory=dict)
     formulas: dict[Place, Formula] = field(default_factory=dict)
     shown: dict[Place, str] = field(default_factory=dict)
+
+
+def worksheets(name: str, book: CalamineWorkbook, wanted: str | None) -> list[SheetMetadata]:
+    """The one that `sheet=` names, or else all but those of charts and macros."""
+    sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if wanted is None:
+        return sheets
+    by_number = {str(number): sheet for number, sheet in enumerate(sheets, 1)}
+    by_name = {sheet.name.strip().casefold(): sheet for sheet in sheets}
+    if sheet := (by_number | by_name).get(wanted.strip().casefold()):
+        return [sheet]
+    names = ", ".join(repr(sheet.name) for sheet in sheets)
+    raise UserError(f"{name} has no sheet {wanted!r}; give sheet= one of {names}.")
 
 
 def sheet_rows(name: str, cells: CalamineSheet, extras: Extras) -> list[TableRow]:

@@ -8,6 +8,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from titlespider.lists import limits
 from titlespider.lists.archive import attribute, elements, mentions, relationships
 from titlespider.lists.cells import column_index
 from titlespider.lists.workbooks.formulas import Formula
@@ -16,6 +17,19 @@ from titlespider.lists.workbooks.sheet import Extras
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 _PADDED = re.compile(r"0[0 -]*0")  # as for postcodes
 _PERCENT = re.compile(r"0(?:\.(0+))? ?%")
+# A cell, and its place if that is within A1:BZ9999.
+_CELL = re.compile(rb'<(?:\w++:)?c(?=[\s/>])( r="[AB]?[A-Z]\d{1,4}")?')
+
+
+def is_small_xlsx(archive: ZipFile) -> bool:
+    """Whether every cell is near A1, and all would fit in memory with the longest text in each."""
+    parts = {name.lower(): name for name in archive.namelist()}
+    if parts.keys() & {"content.xml", "xl/workbook.bin"}:  # ODS, XLSB
+        return False
+    places = [place for part in archive.infolist() for place in _CELL.findall(archive.read(part))]
+    texts = elements(archive, parts.get("xl/sharedstrings.xml", ""), "si")
+    longest = max((len(etree.tostring(text)) for text in texts), default=0)
+    return all(places) and len(places) * longest < limits.WORKBOOK_MEMORY
 
 
 def xlsx_extras(archive: ZipFile, sheets: Collection[str]) -> dict[str, Extras]:
@@ -25,8 +39,9 @@ def xlsx_extras(archive: ZipFile, sheets: Collection[str]) -> dict[str, Extras]:
     for sheet in elements(archive, "xl/workbook.xml", "sheet"):
         if (name := sheet.get("name", "")) in sheets:
             part = posixpath.join("/xl", targets[attribute(sheet, "id")]).lstrip("/")
-            extras = by_sheet[name] = Extras(has_hyperlinks=mentions(archive, part, b"hyperlinks"))
-            if formats or mentions(archive, part, rb"hyperlink\("):
+            has_links = mentions(archive, part, b"hyperlink")
+            extras = by_sheet[name] = Extras(has_hyperlinks=has_links)
+            if formats or (has_links and mentions(archive, part, rb"hyperlink\(")):
                 _note_cells(extras, elements(archive, part, "row"), formats)
     return by_sheet
 
