@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from titlespider import read_page
-from titlespider.page import deep
+from titlespider.page import deep, huge
 
 END = (
     "<h1>Tides</h1><script>var hidden</script><style>p {}</style><svg><text>icon</text></svg>"
@@ -71,12 +71,12 @@ def parsed_depths(monkeypatch):
     return depths
 
 
-@pytest.mark.parametrize("stride", [397, 401, 512, 953])
+@pytest.mark.parametrize("stride", [97, 128, 397])
 def test_tags_cannot_be_kept_out_of_the_sample(monkeypatch, stride):
     depths = parsed_depths(monkeypatch)
     start = "x" + "<div>" * (stride // 5 - 1)
     later = "x" + "<br>" * (stride // 4 - 1)
-    html = start.ljust(stride) * 8 + later.ljust(stride) * (70_000 // stride)
+    html = start.ljust(stride) * (3300 // stride) + later.ljust(stride) * (70_000 // stride)
     assert "<" not in html[::stride]
     assert read_page(html.encode(), "text/html").text.count("x") == html.count("x")
     assert max(depths, default=0) < 50
@@ -96,3 +96,17 @@ def test_depth_cannot_be_hidden_from_the_guard(monkeypatch, html):
     depths = parsed_depths(monkeypatch)
     assert read(html.format("<div>" * 600 + "<br>" * 17_000)).outcome == "ok"
     assert max(depths, default=0) < 50
+
+
+def test_a_small_page_cannot_multiply_its_tags_past_the_limit(monkeypatch):
+    depths = parsed_depths(monkeypatch)
+    unclosed = "".join(f"<b id={n}>" for n in range(16))
+    assert read(f"<p>{unclosed}</p>" + "<div>" * 600 + "<p>x" * 5000).text == "x\n" * 4999 + "x"
+    assert max(depths, default=0) < 50
+
+
+@pytest.mark.parametrize("limit", [4000, 20_000, 40_000])
+@pytest.mark.parametrize("unit", ["<br>", "<p>word", "<p>".ljust(60)])
+def test_the_samples_never_change_the_count(limit, unit):
+    assert huge.has_more_tags(unit * (limit + 1), limit)
+    assert not huge.has_more_tags(unit * limit, limit)

@@ -18,8 +18,8 @@ from titlespider.page.huge import ATTRIBUTES, has_more_tags
 from titlespider.page.text import BLOCKS, CELLS
 
 _DEEPEST = 510  # The parser stops at 512, or just before if the last is a template.
-_MANY_TAGS = 15_000  # Fewer take the parser under a second at worst.
-_BIG_PAGE = 250_000  # A bigger one may take that second for each so many characters.
+_FEW_TAGS = 4000  # These take the parser half a second at worst.
+_MANY_TAGS = 20_000
 _REPEATED = 16  # More of one tag around an element than a page means to have.
 _SAMPLE = 256  # Of so many nodes, one is measured.
 _CHUNK = 16_000
@@ -56,8 +56,9 @@ def _attempt(text: str) -> tuple[Document, list[str]]:
     """The tree, and the tags around a place where it is too deep. Then it may be unfinished."""
     if len(text) < 3 * _DEEPEST:
         return _parse(text), []
-    # At worst, the parser's time grows with the square of the number of tags.
-    if has_more_tags(text, int(_MANY_TAGS * math.sqrt(max(1, len(text) / _BIG_PAGE)))):
+    # The worst time grows with the square of the tags, so their limit grows with the size's root.
+    # Nearly all real pages stay under it, and are spared the slower parser that can be stopped.
+    if has_more_tags(text, min(max(_FEW_TAGS, 20 * math.isqrt(len(text))), _MANY_TAGS)):
         # The parser that can be stopped would hide a shadow root's depth from us.
         plain = _SHADOW_ROOT.sub("mode", text) if _TEMPLATE.search(text) else text
         document, nested = _parse_until_too_deep(plain)

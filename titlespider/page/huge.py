@@ -5,6 +5,7 @@ The parser reopens up to 16 unclosed formatting elements, such as <b>, in every 
 
 import random
 import re
+from bisect import bisect
 from itertools import islice
 
 from turbohtml import Document
@@ -19,8 +20,8 @@ _HUGE_TAGS_TIMES_SIZE = 30_000_000_000
 _LONG_TAG = 4096
 _MANY_ELEMENTS = 20_000
 _MOST_ELEMENTS_PER_TAG = 3
-# Primes, so that a page's repeats do not keep step with them.
-_STRIDES = [n for n in range(400, 960) if all(n % factor for factor in range(2, 31))]
+# As a sample's stride, a prime does not keep step with a page's repeats.
+_PRIMES = [n for n in range(43, 1700) if all(n % factor for factor in range(2, 42))]
 _CHANCE = random.Random()
 _FORMATTING = re.compile(
     rf"</?(?P<tag>[abisu]|big|code|em|font|nobr|small|strike|strong|tt){ATTRIBUTES}"
@@ -44,18 +45,18 @@ def is_multiplied(document: Document, text: str) -> bool:
 
 
 def has_more_tags(text: str, limit: int) -> bool:
-    """Whether `text` has over `limit` tags, for a limit of 15,000 or more.
+    """Whether `text` has over `limit` tags, for a limit of 4,000 to 40,000.
 
     Counting takes a sixth as long as parsing, so three samples rule most pages out first. They are
     drawn at random, or a page could be written to keep its tags out of them.
     """
-    if len(text) <= 3 * limit:  # which is the length of the shortest tag
+    if len(text) <= limit * len("<p>"):
         return False
-    strides = _CHANCE.choices(_STRIDES, k=3)
-    estimates = (
-        text[_CHANCE.randrange(stride) :: stride].count("<") * stride for stride in strides
-    )
-    return max(estimates) > limit / 2 and text.count("<") > limit
+    strides = _PRIMES[bisect(_PRIMES, limit / 80) : bisect(_PRIMES, limit / 30)]
+    for stride in _CHANCE.choices(strides, k=3):
+        if text[_CHANCE.randrange(stride) :: stride].count("<") * stride > 0.6 * limit:
+            return text.count("<") > limit
+    return False
 
 
 def without_open_formatting(text: str) -> str:
