@@ -12,7 +12,6 @@ import argparse
 import gettext
 import random
 import re
-import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -112,20 +111,6 @@ def report(title: str, pages: Iterable[Page]) -> None:
         print(f"  {kind:40}{count / total:.3f}")
 
 
-def report_speed(folder: Path) -> None:
-    plain = ours = 0.0
-    bodies = [sample.body for sample in load(folder) if "encoding" not in sample.label]
-    for body in bodies:
-        start = time.process_time()
-        body.decode("utf-8", "replace")
-        middle = time.process_time()
-        decode_page(body, "text/html; charset=utf-8")
-        plain, ours = plain + middle - start, ours + time.process_time() - middle
-    if bodies:
-        scale = 1000 / len(bodies)
-        print(f"  ms a page as saved: {ours * scale:.2f}; bytes.decode {plain * scale:.2f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Score the choice of encoding.")
     parser.add_argument("corpus", nargs="*", type=Path)
@@ -133,7 +118,6 @@ def main() -> None:
     arguments = parser.parse_args()
     for folder in arguments.corpus:
         report(folder.name, corpus_pages(folder))
-        report_speed(folder)
     if arguments.messages:
         for length in (60, 4, 1):
             report(f"{length} messages", message_pages(arguments.messages, length))

@@ -27,10 +27,12 @@ EXTRACTORS: dict[str, Callable[[Sample], str | None]] = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, nargs="+", help="a folder of labelled pages")
-    for folder in parser.parse_args().corpus:
+    parser.add_argument("--every", type=int, default=1, help="read only every so many pages")
+    options = parser.parse_args()
+    for folder in options.corpus:
         seconds = dict.fromkeys(EXTRACTORS, 0.0)
         results = {name: [] for name in EXTRACTORS}
-        samples = load(folder)
+        samples = islice(load(folder), 0, None, options.every)
         # They take turns, a few pages at a time, so that other load on the machine hits all alike.
         while batch := list(islice(samples, BATCH)):
             for name, extract in EXTRACTORS.items():

@@ -14,6 +14,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.corpus import load
 from titlespider import read_page
+from titlespider.page.encoding import decode_page
 
 CONTENT_TYPE = "text/html; charset=utf-8"
 URL = "https://example.org/"
@@ -34,6 +35,7 @@ def with_selectolax(body: bytes) -> str:
 READERS = {
     "text=all": lambda body: read_page(body, CONTENT_TYPE, URL),
     "text=none": lambda body: read_page(body, CONTENT_TYPE, URL, "none"),
+    "decoding": lambda body: decode_page(body, CONTENT_TYPE, URL),
     "turbohtml": with_turbohtml,
     "selectolax": with_selectolax,
 }

@@ -33,7 +33,6 @@ _ANY_TAG = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _CANNOT_NEST = ("html", "head", "body", "meta", "link", "base", "br", "img")
-_TEMPLATE = re.compile("<(?i:template)")
 _SHADOW_ROOT = re.compile("shadowrootmode", re.IGNORECASE)
 
 
@@ -60,11 +59,13 @@ def _attempt(text: str) -> tuple[Document, list[str]]:
     # Nearly all real pages stay under it, and are spared the slower parser that can be stopped.
     if has_more_tags(text, min(max(_FEW_TAGS, 20 * math.isqrt(len(text))), _MANY_TAGS)):
         # The parser that can be stopped would hide a shadow root's depth from us.
-        plain = _SHADOW_ROOT.sub("mode", text) if _TEMPLATE.search(text) else text
+        # In bytes, the search takes a fifth of the time.
+        has_shadows = b"shadowrootmode" in text.encode("ascii", "ignore").lower()
+        plain = _SHADOW_ROOT.sub("mode", text) if has_shadows else text
         document, nested = _parse_until_too_deep(plain)
         if nested:
             return document, nested
-        if plain != text:
+        if has_shadows:
             document = _parse(text)
     else:
         document = _parse(text)

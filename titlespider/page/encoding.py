@@ -76,7 +76,7 @@ class Decoded:
     notes: tuple[Note, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Reading:
     text: str
     encoding: str

@@ -74,6 +74,15 @@ def _indent(element: Element) -> int:
     return sum(isinstance(each, Element) and each.tag in _INDENTED for each in element.ancestors)
 
 
+def children(element: Element, tags: tuple[str, ...]) -> list[Element]:
+    return [child for child in element if isinstance(child, Element) and child.tag in tags]
+
+
+def number_in(element: Element, attribute: str, default: int = 1) -> int:
+    value = (element.attr(attribute) or "").strip()[:8]
+    return int(value) if value.isdecimal() else default
+
+
 def holds_blocks(element: Element) -> bool:
     return next(element.iter_elements(_PARAGRAPHS), None) is not None
 

@@ -4,6 +4,7 @@ from string import ascii_lowercase
 
 from turbohtml import Element, Node, Text
 
+from titlespider.page.markdown.blocks import children, number_in
 from titlespider.page.text import HEADINGS
 
 _NUMERALS = (
@@ -24,14 +25,14 @@ def fix_lists(root: Element) -> None:
 
 
 def _number_items(listing: Element) -> None:
-    items = [child for child in listing if isinstance(child, Element) and child.tag == "li"]
+    items = children(listing, ("li",))
     step = -1 if "reversed" in listing.attrs else 1
     style = listing.attr("type") or ""
     # Markdown only counts upwards, and in digits. Other lists get bullets, and labels as text.
     is_labelled = step < 0 or style in ("a", "A", "i", "I")
-    number = _stated(listing, "start", len(items) if step < 0 else 1)
+    number = number_in(listing, "start", len(items) if step < 0 else 1)
     for item in items:
-        number = _stated(item, "value", number)
+        number = number_in(item, "value", number)
         if not is_labelled:
             item.attrs["value"] = str(number)
         elif any(item.stripped_strings):
@@ -39,11 +40,6 @@ def _number_items(listing: Element) -> None:
         number += step
     if is_labelled and items:
         listing.tag = "ul"
-
-
-def _stated(element: Element, name: str, default: int) -> int:
-    value = (element.attr(name) or "").strip()[:8]
-    return int(value) if value.isdecimal() else default
 
 
 def _label(number: int, style: str) -> str:

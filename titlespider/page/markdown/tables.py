@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from titlespider.page.markdown.blocks import first_text
+from titlespider.page.markdown.blocks import children, first_text, number_in
 from titlespider.page.text import BLOCKS
 
 _Grid = list[dict[int, Element]]
@@ -28,9 +28,9 @@ def fix_tables(root: Element) -> None:
     for table in tables:
         if table.tag != "table":  # It lay in a cell of data, which is one line now.
             continue
-        rows = [_children(row, _CELLS) for row in _rows(table)]
+        rows = [children(row, _CELLS) for row in _rows(table)]
         grid = _spread(rows) if _holds_data(table, rows, table in around_tables) else None
-        for caption in _children(table, ("caption",)):
+        for caption in children(table, ("caption",)):
             caption.tag = "p"
             table.insert_before(caption)
         if grid:
@@ -39,13 +39,9 @@ def fix_tables(root: Element) -> None:
             _write_paragraphs(table, rows)
 
 
-def _children(element: Element, tags: tuple[str, ...]) -> list[Element]:
-    return [child for child in element if isinstance(child, Element) and child.tag in tags]
-
-
 def _rows(table: Element) -> list[Element]:
-    sections = sorted(_children(table, _SECTIONS), key=lambda each: _SECTIONS.index(each.tag))
-    return [row for section in (table, *sections) for row in _children(section, ("tr",))]
+    sections = sorted(children(table, _SECTIONS), key=lambda each: _SECTIONS.index(each.tag))
+    return [row for section in (table, *sections) for row in children(section, ("tr",))]
 
 
 def _holds_data(table: Element, rows: list[list[Element]], holds_tables: bool) -> bool:
@@ -77,12 +73,12 @@ def _spread(rows: list[list[Element]]) -> _Grid | None:
         for cell in row:
             while column in grid[number]:
                 column += 1
-            if _has_text(cell):
+            if any(cell.stripped_strings):
                 used_rows.add(number)
                 used_columns.add(column)
             # "colspan=100" is a common way to say "all", and "rowspan=0" is the standard's.
-            width = min(_span(cell, "colspan") or 1, 4 * widest)
-            below = grid[number : number + (_span(cell, "rowspan") or len(rows))]
+            width = min(number_in(cell, "colspan") or 1, 4 * widest)
+            below = grid[number : number + (number_in(cell, "rowspan") or len(rows))]
             if (places := places + width * len(below)) > most_places:
                 return None
             for covered in below:
@@ -97,15 +93,6 @@ def _spread(rows: list[list[Element]]) -> _Grid | None:
     ]
 
 
-def _span(cell: Element, name: str) -> int:
-    value = (cell.attr(name) or "").strip()[:6]
-    return int(value) if value.isdecimal() else 1
-
-
-def _has_text(cell: Element) -> bool:
-    return next(cell.stripped_strings, None) is not None
-
-
 def _write_grid(table: Element, grid: _Grid) -> None:
     """A merged cell is repeated in each of its places, so that every row can be read alone."""
     if (item := table.closest("li,ul,ol")) and first_text(item) != first_text(table):
@@ -113,7 +100,12 @@ def _write_grid(table: Element, grid: _Grid) -> None:
         table.insert_before(Element("p", None, [Text("\xad")]))
     table.clear()
     first = list(grid[0].values())
-    if len(first) > 1 and first[0].tag == "th" and first[1].tag == "td" and _has_text(first[0]):
+    if (
+        len(first) > 1
+        and first[0].tag == "th"
+        and first[1].tag == "td"
+        and any(first[0].stripped_strings)
+    ):
         # The headers are at the side, and Markdown needs some at the top.
         table.append(Element("tr", None, [Element("td") for _ in first]))
     repeats: dict[Element, bool] = {}
@@ -132,7 +124,7 @@ def _write_grid(table: Element, grid: _Grid) -> None:
 
 
 def _is_merged(cell: Element) -> bool:
-    return _span(cell, "colspan") != 1 or _span(cell, "rowspan") != 1
+    return number_in(cell, "colspan") != 1 or number_in(cell, "rowspan") != 1
 
 
 def _put_on_one_line(cell: Element) -> None:
@@ -157,7 +149,7 @@ def _needs_bullet(block: Element) -> bool:
 
 
 def _write_paragraphs(table: Element, rows: list[list[Element]]) -> None:
-    for part in (*_rows(table), *_children(table, _SECTIONS), table):
+    for part in (*_rows(table), *children(table, _SECTIONS), table):
         part.tag = "div"
     for row in rows:
         for cell in row:
