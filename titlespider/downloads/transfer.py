@@ -132,10 +132,9 @@ class Transfer:
         dict.update(self.headers, self._fields)
         length_or_unknown = -1 if self._length is None else self._length
         self._signal(signals.headers_received, headers=self.headers, body_length=length_or_unknown)
-        judge = self._request.meta.pop(JUDGE, None)
         if 300 <= self.status < 400 and self.ends_at_close and b"Location" in self._fields:
             self._obey(Decision.STOP)  # a server may never close, and nothing is left to reuse
-        if judge and self.status < 300:
+        if self.status < 300 and (judge := self._request.meta.get(JUDGE)):
             self._judge = judge
             self._obey(judge(self._request, self.headers, b""))
         return 0 if self._stop else None

@@ -82,7 +82,6 @@ class HtmlFilter(Component):
             raise StopDownload(fail=False)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        request.meta.pop(JUDGE, None)  # which the cache or another handler has left
         is_page = response.status < 300 and asks_for_a_page(request)
         if is_page and (detail := why_not_html(content_type_of(response.headers), response.body)):
             is_sitemap = "sitemap" in request.url or _SITEMAP.search(response.body, 0, SNIFF_BYTES)
