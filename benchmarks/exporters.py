@@ -93,7 +93,7 @@ def main() -> int:
     parser.add_argument("formats", nargs="*", default=installed)
     parser.add_argument("--text", type=int, default=1000, help="characters of text in a row")
     arguments = parser.parse_args()
-    print(f"| Format | µs a row, {SHORT:,} | µs a row, {LONG:,} | Peak MB |\n|---|---|---|---|")
+    print(f"| Format | µs a row, {SHORT:,} | µs a row, {LONG:,} | Peak MB |\n|---|--:|--:|--:|")
     linear = True
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for name in arguments.formats:

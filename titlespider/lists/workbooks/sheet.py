@@ -105,12 +105,11 @@ def _targets(
 def _shown(value: object) -> str:
     """A value as a spreadsheet's general format shows it, with dates in ISO form."""
     match value:
-        case float() if value.is_integer() and abs(value) < 1e15:
-            return str(int(value))
+        case float():
+            text = f"{value:.15g}"  # spreadsheets keep 15 digits
+            return f"{Decimal(text):f}" if "e" in text else text
         case bool():
             return str(value).upper()
-        case float():
-            return f"{Decimal(f'{value:.15g}'):f}"  # spreadsheets keep 15 digits
         case datetime.datetime() if value.time() == datetime.time():
             return value.date().isoformat()
         case datetime.date() | datetime.time():
