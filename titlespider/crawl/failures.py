@@ -5,6 +5,7 @@ import ssl
 from collections.abc import Sequence
 from http import HTTPStatus
 from ipaddress import IPv4Address, IPv6Address
+from typing import Self
 
 import pycurl
 from scrapy import exceptions
@@ -39,6 +40,23 @@ class NoPage(Exception):
         self.passing = passing
         self.unreached = unreached
         self.bad_certificate = bad_certificate
+
+    @classmethod
+    def like(cls, failure: "NoPage") -> Self:
+        """A copy, since a raised exception grows its traceback."""
+        copy = cls(failure.outcome, failure.detail)
+        vars(copy).update(vars(failure))
+        return copy
+
+
+class RobotsFailure(NoPage):
+    """The site's robots.txt could not be fetched."""
+
+    status: int | None = None
+
+
+class GivenUp(NoPage):
+    """An earlier request to the site failed like this, so this one was not made."""
 
 
 _STATUS_ADVICE = {

@@ -17,10 +17,9 @@ from scrapy.http import Response
 
 from titlespider.crawl import failures
 from titlespider.crawl.abort import abort
-from titlespider.crawl.failures import NoPage
+from titlespider.crawl.failures import GivenUp, NoPage
 from titlespider.crawl.policy.outage import FirstFailures, Outage
 from titlespider.crawl.scheduler import BACKOFF
-from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
 from titlespider.downloads.addresses import Address
 from titlespider.downloads.resolver import resolver_is_down

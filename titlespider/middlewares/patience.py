@@ -13,10 +13,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from titlespider.crawl import failures
-from titlespider.crawl.failures import NoPage
+from titlespider.crawl.failures import GivenUp, NoPage, RobotsFailure
 from titlespider.crawl.policy.patience import Patience
 from titlespider.crawl.scheduler import BACKOFF_WHILE_BUSY, REMEMBERED_HOSTS
-from titlespider.crawl.site_failures import GivenUp, RobotsFailure
 from titlespider.crawl.visit import Kind, Visit, header, origin_of
 from titlespider.items import Outcome
 from titlespider.middlewares.base import Middleware

@@ -13,9 +13,8 @@ from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from titlespider.crawl import failures
-from titlespider.crawl.failures import NoPage
+from titlespider.crawl.failures import GivenUp, NoPage, RobotsFailure
 from titlespider.crawl.scheduler import REMEMBERED_HOSTS
-from titlespider.crawl.site_failures import GivenUp, RobotsFailure
 from titlespider.crawl.visit import Visit, origin_of
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.items import Outcome

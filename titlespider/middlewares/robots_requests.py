@@ -7,8 +7,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from titlespider.crawl import failures
-from titlespider.crawl.failures import NoPage
-from titlespider.crawl.site_failures import GivenUp, RobotsFailure
+from titlespider.crawl.failures import GivenUp, NoPage, RobotsFailure
 from titlespider.crawl.visit import Kind, Visit, origin_of, routing_meta
 from titlespider.downloads.transfer import TIMED_OUT, TRUNCATED
 from titlespider.items import Outcome

@@ -12,9 +12,9 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
 from titlespider.crawl import failures
+from titlespider.crawl.failures import GivenUp
 from titlespider.crawl.policy.concurrency import Concurrency
 from titlespider.crawl.policy.outage import Periods
-from titlespider.crawl.site_failures import GivenUp
 from titlespider.crawl.visit import Visit
 from titlespider.downloads.transfer import TIMED_OUT
 from titlespider.internals import response_bytes_in_progress
