@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from titlespider import read_page
-from titlespider.page import deep, huge
+from titlespider.page import deep
 
 END = (
     "<h1>Tides</h1><script>var hidden</script><style>p {}</style><svg><text>icon</text></svg>"
@@ -105,8 +105,8 @@ def test_a_small_page_cannot_multiply_its_tags_past_the_limit(monkeypatch):
     assert max(depths, default=0) < 50
 
 
-@pytest.mark.parametrize("limit", [4000, 20_000, 40_000])
-@pytest.mark.parametrize("unit", ["<br>", "<p>word", "<p>".ljust(60)])
-def test_the_samples_never_change_the_count(limit, unit):
-    assert huge.has_more_tags(unit * (limit + 1), limit)
-    assert not huge.has_more_tags(unit * limit, limit)
+@pytest.mark.parametrize(("size", "limit"), [(30_000, 4000), (250_000, 10_000), (2**21, 20_000)])
+@pytest.mark.parametrize("unit", ["<br>", "<p>word"])
+def test_the_tags_that_go_unguarded_grow_with_the_root_of_the_size(size, limit, unit):
+    assert deep.has_many_tags((unit * (limit + 1)).ljust(size))
+    assert not deep.has_many_tags((unit * limit).ljust(size))

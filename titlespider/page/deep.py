@@ -6,20 +6,25 @@ tags that nest so deep.
 """
 
 import math
+import random
 import re
 import time
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain, filterfalse, islice
 
 from turbohtml import Document, Element, IncrementalParser, Node, parse
 
-from titlespider.page.huge import ATTRIBUTES, has_more_tags
+from titlespider.page.huge import ATTRIBUTES
 from titlespider.page.text import BLOCKS, CELLS
 
 _DEEPEST = 510  # The parser stops at 512, or just before if the last is a template.
 _FEW_TAGS = 4000  # These take the parser half a second at worst.
 _MANY_TAGS = 20_000
+# As a sample's stride, a prime does not keep step with a page's repeats.
+_PRIMES = [n for n in range(29, 700) if all(n % factor for factor in range(2, 27))]
+_CHANCE = random.Random()
 _REPEATED = 16  # More of one tag around an element than a page means to have.
 _SAMPLE = 256  # Of so many nodes, one is measured.
 _CHUNK = 16_000
@@ -36,8 +41,26 @@ _CANNOT_NEST = ("html", "head", "body", "meta", "link", "base", "br", "img")
 _SHADOW_ROOT = re.compile("shadowrootmode", re.IGNORECASE)
 
 
-def parse_any_depth(text: str) -> Document:
-    document, nested = _attempt(text)
+def has_many_tags(text: str) -> bool:
+    """Whether the page could hold the parser up for longer than its size allows.
+
+    The worst time grows with the square of the tags, so their limit grows with the size's root.
+    Counting takes a sixth as long as parsing, so three samples rule most pages out first. They are
+    drawn at random, or a page could be written to keep its tags out of them.
+    """
+    limit = min(max(_FEW_TAGS, 20 * math.isqrt(len(text))), _MANY_TAGS)
+    if len(text) <= limit * len("<p>"):
+        return False
+    strides = _PRIMES[bisect(_PRIMES, limit / 80) : bisect(_PRIMES, limit / 30)]
+    for stride in _CHANCE.choices(strides, k=3):
+        if text[_CHANCE.randrange(stride) :: stride].count("<") * stride > 0.6 * limit:
+            return text.count("<") > limit
+    return False
+
+
+def parse_any_depth(text: str, many_tags: bool = True) -> Document:
+    """Without `many_tags`, a page is spared the slower parser that can be stopped."""
+    document, nested = _attempt(text, many_tags)
     if nested:
         repeated = {tag for tag, count in Counter(nested).items() if count > _REPEATED}
         document, nested = _attempt(_without_tags(text, repeated.__contains__))
@@ -51,13 +74,11 @@ def _parse(text: str) -> Document:
     return parse(text, positions=False, allow_declarative_shadow_roots=False)
 
 
-def _attempt(text: str) -> tuple[Document, list[str]]:
+def _attempt(text: str, many_tags: bool = True) -> tuple[Document, list[str]]:
     """The tree, and the tags around a place where it is too deep. Then it may be unfinished."""
     if len(text) < 3 * _DEEPEST:
         return _parse(text), []
-    # The worst time grows with the square of the tags, so their limit grows with the size's root.
-    # Nearly all real pages stay under it, and are spared the slower parser that can be stopped.
-    if has_more_tags(text, min(max(_FEW_TAGS, 20 * math.isqrt(len(text))), _MANY_TAGS)):
+    if many_tags:
         # The parser that can be stopped would hide a shadow root's depth from us.
         # In bytes, the search takes a fifth of the time.
         has_shadows = b"shadowrootmode" in text.encode("ascii", "ignore").lower()

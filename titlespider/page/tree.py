@@ -6,7 +6,7 @@ import re
 from turbohtml import Document, Element, Namespace, Node
 
 from titlespider.items import TextMode
-from titlespider.page.deep import parse_any_depth
+from titlespider.page.deep import has_many_tags, parse_any_depth
 from titlespider.page.formulas import find_formulas, write_formulas
 from titlespider.page.huge import is_huge, is_multiplied, without_open_formatting
 
@@ -39,18 +39,19 @@ def parse_page(text: str, content_type: str | None, mode: TextMode) -> Document:
         text = text.replace("\r", "\n")
     if content_type == "application/xhtml+xml":
         text = _XML_SYNTAX.sub(_as_html, text)
-    if is_huge(text, mode):
+    many_tags, reads_attributes = has_many_tags(text), mode in (TextMode.MAIN, TextMode.MARKDOWN)
+    if (many_tags or reads_attributes) and is_huge(text, reads_attributes):
         text = without_open_formatting(text)
-    document = parse_any_depth(text)
-    if mode in (TextMode.MAIN, TextMode.MARKDOWN) and is_multiplied(document, text):
+    document = parse_any_depth(text, many_tags)
+    if reads_attributes and is_multiplied(document, text):
         text = without_open_formatting(text)
-        document = parse_any_depth(text)
+        document = parse_any_depth(text, many_tags)
     # A title that is never closed swallows the page, which its author cannot have meant.
     titles = document.find_all("title")
     if titles and _HEAD_END.search(titles[-1].text) and not _TITLE_END.search(text):
         start = _TITLE_START.search(text)
         if end := start and _HEAD_END.search(text, start.end()):
-            return parse_any_depth(f"{text[: end.start()]}</title>{text[end.start() :]}")
+            return parse_any_depth(f"{text[: end.start()]}</title>{text[end.start() :]}", many_tags)
     return document
 
 
