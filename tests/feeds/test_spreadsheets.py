@@ -99,12 +99,6 @@ def test_list_order_even_without_the_line_column(tmp_path, name):
     assert [file.name for file in tmp_path.iterdir()] == [name]
 
 
-def test_found_pages_have_one_order_whichever_came_first(tmp_path):
-    found = [(2, "a"), (1, "c"), (0, "z"), (1, "b")]
-    rows = [row(1, depth=depth, url=url) for depth, url in found]
-    assert [each["url"] for each in read(export(tmp_path / "out.csv", rows))] == list("zbca")
-
-
 def test_list_order_on_standard_output():
     result = run_program([row(2), row(3), row(1)], {"stdout:": {"format": "csv"}})
     assert lines_of(read_csv(result.stdout)) == [1, 2, 3]
@@ -126,10 +120,10 @@ def test_an_empty_csv_has_the_lists_columns(path):
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
-def test_found_pages_follow_their_listed_page_by_depth_then_arrival(tmp_path, name):
-    places = {"e": (2, 0), "d": (1, 2), "b": (1, 1), "f": (None, None), "c": (1, 1), "a": (1, 0)}
-    items = [row(line, depth=depth, title=title) for title, (line, depth) in places.items()]
-    assert [r["title"] for r in read(export(tmp_path / name, items))] == list("abcdef")
+def test_found_pages_follow_their_listed_page_by_depth_then_url(tmp_path, name):
+    places = {"e": (2, 0), "b": (1, 2), "d": (1, 1), "f": (None, None), "c": (1, 1), "z": (1, 0)}
+    items = [row(line, depth=depth, url=url) for url, (line, depth) in places.items()]
+    assert [r["url"] for r in read(export(tmp_path / name, items))] == list("zcdbef")
 
 
 def test_late_columns_leave_no_short_record_and_can_be_appended_to(path):

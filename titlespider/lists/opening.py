@@ -134,11 +134,7 @@ def _checked(name: str, listed: UrlList) -> UrlList:
         entry = None
         with _user_errors(name):
             for entry in entries:
-                yield (
-                    replace(entry, problem=mask_passwords(entry.problem))
-                    if entry.problem
-                    else entry
-                )
+                yield entry
             if entry is None:
                 state = "cut short before its first URL" if listed.incomplete else "empty"
                 raise UserError(

@@ -9,6 +9,7 @@ from titlespider.errors import UserError
 from titlespider.lists import limits
 from titlespider.lists.entries import Entry, Fetch, UrlList
 from titlespider.lists.formats import Format, format_of
+from titlespider.lists.passwords import mask_passwords
 from titlespider.lists.plain import plain_rows
 from titlespider.lists.sitemaps.items import Sitemap
 from titlespider.lists.source import Source, read_source
@@ -50,12 +51,10 @@ class SitemapWalk:
         for url in children:
             try:
                 yield from self._child(url, depth + 1)
-            except InvalidUrl as error:
-                yield url, str(error)
-            except UserError as error:
-                if len(self._seen) - 1 > limits.MAX_SITEMAPS:
+            except (InvalidUrl, UserError) as error:
+                if len(self._seen) - 1 > limits.MAX_SITEMAPS:  # the whole list's fault
                     raise
-                yield url, str(error)
+                yield url, mask_passwords(str(error))
 
     def _is_new(self, url: str) -> bool:
         with suppress(InvalidUrl):

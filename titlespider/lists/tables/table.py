@@ -71,8 +71,12 @@ def _other_columns(
     for count, row in enumerate(_body(rows, layout), 1):
         limits.check_count(name, count * len(used), limits.MAX_CELLS, "cells")
         labelled |= bool(row.label)
-        if header and separator in (",", ";") and len(row.cells) > len(header.cells) > 1:
-            _refuse_split_url(name, row, url_column, len(header.cells), separator)
+        if header and separator in (",", ";") and _may_be_cut(row, url_column, len(header.cells)):
+            raise UserError(
+                f"Line {row.line} of {name} has more cells than the header, so its URL may have "
+                f"been cut in two; put quotes around any cell that holds {separator!r}, "
+                "or give every column a heading."
+            )
         for index, cell in enumerate(row.cells):
             if index in used or not trim(cell):
                 continue
@@ -85,16 +89,12 @@ def _other_columns(
     return sorted(used), labelled
 
 
-def _refuse_split_url(
-    name: str, row: TableRow, url_column: int, width: int, separator: str | None
-) -> None:
+def _may_be_cut(row: TableRow, url_column: int, header_width: int) -> bool:
+    """Whether a row is too long, and the cell after its URL could be the rest of that."""
+    if header_width < 2 or not any(row.cells[header_width:]):
+        return False
     after = row.cells[url_column + 1]
-    if any(row.cells[width:]) and after and " " not in after and row.url(url_column):
-        raise UserError(
-            f"Line {row.line} of {name} has more cells than the header, so its URL may have "
-            f"been cut in two; put quotes around any cell that holds {separator!r}, "
-            "or give every column a heading."
-        )
+    return bool(after and " " not in after and row.url(url_column))
 
 
 def _column_names(layout: Layout, columns: Iterable[int]) -> dict[int, str]:
