@@ -76,9 +76,10 @@ def crawl(rows, feeds, settings=None, **attributes):
     return asyncio.run(run())
 
 
-def export(path, rows, settings=None, columns=(), asked=None, **options):
+def export(path, rows, settings=None, columns=(), asked=None, original=None, **options):
     """Write one feed, which must succeed, and return its path."""
-    stats = crawl(rows, {path: options}, settings, columns=columns, options=asked or Options())
+    spider = {"columns": columns, "options": asked or Options(), "original_table": original}
+    stats = crawl(rows, {path: options}, settings, **spider)
     assert stats.get(FAILURE_STAT) is None
     return path
 

@@ -1,8 +1,11 @@
 import asyncio
 import gc
 import io
+import subprocess
+import sys
 from contextlib import closing
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -12,7 +15,6 @@ from tests.feeds.readers import read
 from titlespider.feeds.formats.xlsx import XlsxExporter
 from titlespider.feeds.formats.xlsx.cells import typed
 from titlespider.lists.opening import open_list
-from titlespider.options import Options
 from titlespider.stats import FAILURE_STAT, Totals
 
 A, B = "https://example.org/a", "https://example.org/b"
@@ -21,8 +23,9 @@ A, B = "https://example.org/a", "https://example.org/b"
 def given_back(path, width):
     listed = open_list(str(path), None)
     items = [row(entry.line, url=entry.url, **entry.columns) for entry in listed.entries]
-    asked = Options(urls=str(path))
-    out = export(path.with_name("out.xlsx"), items[::-1], columns=listed.columns, asked=asked)
+    out = export(
+        path.with_name("out.xlsx"), items[::-1], columns=listed.columns, original=listed.original
+    )
     sheet = openpyxl.load_workbook(out).active
     return [list(cells) for cells in sheet.iter_rows(max_col=width, values_only=True)]
 
@@ -43,6 +46,23 @@ def test_a_workbook_comes_back_with_its_headings_and_types(tmp_path):
     assert found[0][7:] == ["title (crawl)", "outcome", "status (crawl)"]
 
 
+def test_the_command_gives_a_piped_table_back(tmp_path):
+    command = [sys.executable, "-m", "titlespider", "-a", "urls=-", "-O", tmp_path / "out.xlsx"]
+    table = b"Visits,Old URL\n7,htp://example.org/\n"  # malformed, so that nothing is fetched
+    subprocess.run(command, input=table, cwd=Path(__file__).parents[2], timeout=60)
+    rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    assert [cells[:2] for cells in rows] == [("Visits", "Old URL"), (7, "htp://example.org/")]
+
+
+def test_the_labels_of_links_keep_their_column(tmp_path):
+    book = openpyxl.Workbook()
+    for cells in [["Company", "Staff"], ["Acme", 7]]:
+        book.active.append(cells)
+    book.active["A2"].hyperlink = A
+    book.save(tmp_path / "in.xlsx")
+    assert given_back(tmp_path / "in.xlsx", 3) == [["Company", "Staff", "url"], ["Acme", 7, A]]
+
+
 @pytest.mark.parametrize("heading", ["url", "Old URL"])
 def test_a_workbook_that_came_back_is_checked_again_without_its_old_results(tmp_path, heading):
     (tmp_path / "in.csv").write_text(f"ID,{heading},title,Status\n007,{A},Mine,todo\n")
@@ -51,8 +71,9 @@ def test_a_workbook_that_came_back_is_checked_again_without_its_old_results(tmp_
     for name in ("first", "second"):
         listed = open_list(str(path), None)
         items = [row(2, url=e.url, title=name, final_url=B, **e.columns) for e in listed.entries]
-        asked = Options(urls=str(path))
-        path = export(tmp_path / f"{name}.xlsx", items, columns=listed.columns, asked=asked)
+        path = export(
+            tmp_path / f"{name}.xlsx", items, columns=listed.columns, original=listed.original
+        )
         sheets.append(list(openpyxl.load_workbook(path).active.values))
     assert sheets[1][0] == sheets[0][0]
     assert sheets[1][1][:5] == ("007", A, "Mine", "todo", "second")
@@ -63,6 +84,7 @@ def test_a_workbook_that_came_back_is_checked_again_without_its_old_results(tmp_
     [
         (f"Website\n{A}\n", [["Website", "title"], [A, "Page 2"]]),
         (f"{A}/page\n", [["url", "title"], [f"{A}/page", "Page 1"]]),
+        (f"Website\nTides: {A}\n", [["Website", "label"], [A, "Tides"]]),
         (f"a;A;URL\nx;y;{A}\n", [["a", "A (2)", "URL"], ["x", "y", A]]),
         (
             f"Zip,url,Cost\n01234,{A},1.50\n98765,{B},5%\n",

@@ -1,7 +1,7 @@
 """The rows of a table, and what the text of a cell looks like."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import urljoin
@@ -42,6 +42,7 @@ class TableRow:
     cells: list[str]
     links: Mapping[int, str] = field(default_factory=dict)  # web hyperlinks, by column
     label: str = ""  # the words beside the URL in a plain list
+    kept_as_text: Sequence[int] = ()  # the columns whose text looks like a number or a date
     is_header: bool = False  # for certain, as the keys of JSON are
 
     def text(self, column: int) -> str:

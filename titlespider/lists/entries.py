@@ -25,6 +25,18 @@ class Entry:
 
 
 @dataclass
+class OriginalTable:
+    """What entries do not tell of a table, for the workbook that gives the table back."""
+
+    #: By index in the table, one for each of the list's `columns` and one for the URLs, in order.
+    headings: dict[int, str]
+    url_column: int
+    #: The line and index of each cell that a workbook has as text, though it looks like a number or
+    #: a date. None if the list has no types.
+    kept_as_text: set[tuple[int, int]] | None = None
+
+
+@dataclass
 class UrlList:
     """The names of a table's other columns, and the entries, which can be read once.
 
@@ -35,3 +47,4 @@ class UrlList:
     entries: Iterator[Entry]
     remarks: list[str] = field(default_factory=list)  # sentences for the summary
     incomplete: bool = False  # part of the list could not be read
+    original: OriginalTable | None = None

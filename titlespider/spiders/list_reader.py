@@ -20,7 +20,7 @@ from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
 from titlespider.feeds.formats.values import well_formed
 from titlespider.feeds.places import local_path
-from titlespider.lists import MAX_LIST_BYTES, Entry, UrlList
+from titlespider.lists import MAX_LIST_BYTES, Entry, OriginalTable, UrlList
 from titlespider.lists.opening import open_list, open_remote_list
 from titlespider.middlewares.redirects import came_from_public
 from titlespider.options import Options
@@ -38,6 +38,7 @@ class ListReader:
         self._logins: dict[str, tuple[str, str]] = {}
         self._home = ""
         self.columns: tuple[str, ...] = ()
+        self.original: OriginalTable | None = None
         self.is_reading = False
         self.is_incomplete = False  # part of the list could not be read
         # Whether a public site had a hand in the list, whose entries are then a stranger's.
@@ -55,6 +56,7 @@ class ListReader:
         # As for a column with the name of a default field, which `lists/` renames itself.
         renamed = {name: f"list_{name}" for name in listed.columns if name in self._options.added}
         self.columns = tuple(renamed.get(name, name) for name in listed.columns)
+        self.original = listed.original
         entries = (
             (_renamed(each, renamed) for each in listed.entries) if renamed else listed.entries
         )

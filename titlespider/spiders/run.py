@@ -100,6 +100,7 @@ class Run:
         backlog = self.frontier.backlog
         entries = await self._list.read_into(backlog)
         self._spider.columns = self._list.columns
+        self._spider.original_table = self._list.original
         self._crawler.stats.set_value(ENTRIES_STAT, entries)
         if self._following:
             self._following.note_list()

@@ -20,6 +20,7 @@ from titlespider.crawl.visit import Kind, Visit
 from titlespider.downloads.transfer import TRUNCATED
 from titlespider.errors import UserError
 from titlespider.items import Note, Outcome, Row
+from titlespider.lists import OriginalTable
 from titlespider.middlewares.encoding import decoded_page
 from titlespider.middlewares.redirects import Redirects, came_from_public
 from titlespider.options import Options, Render
@@ -39,6 +40,7 @@ class TitlesSpider(Spider):
     frontier: Frontier
     run: "Run | None" = None  # a worker has none
     columns: tuple[str, ...] = ()  # a table's own, for the header of a feed without rows
+    original_table: OriginalTable | None = None  # for a workbook that gives the table back
     _rows: Rows
     _renderer: "Renderer | None" = None
 

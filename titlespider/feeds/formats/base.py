@@ -20,6 +20,7 @@ from titlespider.feeds.formats.values import json_text
 from titlespider.feeds.rowfile import RowFile
 from titlespider.internals.feeds import file_beneath
 from titlespider.items import DECLARED
+from titlespider.lists import OriginalTable
 from titlespider.lists.several import ListOrder
 from titlespider.options import Options
 
@@ -66,6 +67,7 @@ class RowExporter(BaseItemExporter):
         self.options = options_of(spider)
         #: A table's own columns.
         self.columns: tuple[str, ...] = tuple(getattr(spider, "columns", ()))
+        self.original: OriginalTable | None = getattr(spider, "original_table", None)
         #: The fields to expect before any row has come.
         self.expected = (*self.options.row_fields, *self.columns)
         #: Of our own fields. If `price` was not asked for, a key of that name is the user's.

@@ -8,7 +8,7 @@ from titlespider.errors import UserError
 from titlespider.items import FIELDS
 from titlespider.lists import limits
 from titlespider.lists.cells import LABEL, Rows, TableRow, is_meant_as_url, names_urls, trim
-from titlespider.lists.entries import Entry, NoList, UrlList
+from titlespider.lists.entries import Entry, NoList, OriginalTable, UrlList
 from titlespider.lists.tables.layout import Layout, find_layout, sample_rows
 from titlespider.lists.tables.own_output import earlier_results
 
@@ -32,7 +32,19 @@ def read_table(name: str, rows: Rows, column: str | None, separator: str | None 
             cells[LABEL] = row.label
         return Entry(row.line, row.url(layout.url_column), cells)
 
-    return UrlList((*names.values(), *[LABEL] * labelled), map(entry, _body(rows, layout)))
+    columns = (*names.values(), *[LABEL] * labelled)
+    original = _original(layout, others, labelled)
+    return UrlList(columns, map(entry, _body(rows, layout)), original=original)
+
+
+def _original(layout: Layout, others: list[int], labelled: bool) -> OriginalTable:
+    indexes = sorted({*others, layout.url_column})
+    headings = {index: layout.header.text(index) if layout.header else "" for index in indexes}
+    # Where a column has links, its labels keep its place and the URLs get a new one.
+    has_links = layout.url_column in others
+    if labelled or has_links:
+        headings[indexes[-1] + 1] = ""
+    return OriginalTable(headings, max(headings) if has_links else layout.url_column)
 
 
 def no_urls(name: str, rows: Iterable[TableRow]) -> NoList:

@@ -1,6 +1,7 @@
 """A sheet's values and links -> rows of text."""
 
 import datetime
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -15,6 +16,7 @@ from titlespider.lists.workbooks.formulas import Formula, hyperlink_target
 
 Place = tuple[int, int]  # a row and a column, from 0
 _BYTES_FOR_A_LINK = 100  # beside its text
+_LIKE_A_VALUE = re.compile(r"[-\d][-\d\s.,:%T]*|TRUE|FALSE")
 
 
 @dataclass
@@ -46,13 +48,13 @@ def sheet_rows(name: str, cells: CalamineSheet, extras: Extras) -> list[TableRow
     height, width = (max(end[axis] for end in ends) + 1 for axis in (0, 1))
     if height * width > limits.MAX_CELLS:
         raise too_many_cells(name)
-    texts = dict(_texts(cells, width))
+    rows = dict(_rows(cells, width))
     for (row, column), text in extras.shown.items():
-        if row in texts and column < width:
-            texts[row][column] = text
+        if row in rows and column < width:
+            rows[row].cells[column] = text
 
     def text_at(row: int, column: int) -> str:
-        return texts[row][column] if row in texts and 0 <= column < width else ""
+        return rows[row].cells[column] if row in rows and 0 <= column < width else ""
 
     links: dict[int, dict[int, str]] = {}
     size = 0
@@ -61,11 +63,9 @@ def sheet_rows(name: str, cells: CalamineSheet, extras: Extras) -> list[TableRow
         limits.check_size(name, size := size + _BYTES_FOR_A_LINK + len(target))
         if has_scheme(target := trim(target)):
             links.setdefault(row, {})[column] = target
-    return [
-        TableRow(row + 1, texts.get(row) or [""] * width, links.get(row, {}))
-        for row in sorted(texts.keys() | links.keys())
-        if row in links or any(map(trim, texts[row]))
-    ]
+    for row, by_column in links.items():
+        rows.setdefault(row, TableRow(row + 1, [""] * width)).links = by_column
+    return [row for _, row in sorted(rows.items()) if row.links or any(map(trim, row.cells))]
 
 
 def too_many_cells(name: str) -> UserError:
@@ -75,14 +75,18 @@ def too_many_cells(name: str) -> UserError:
     )
 
 
-def _texts(cells: CalamineSheet, width: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(cells: CalamineSheet, width: int) -> Iterator[tuple[int, TableRow]]:
     # calamine yields rows from the sheet's first, but columns from the first in use.
     left = (cells.start or (0, 0))[1]
     rows: Iterator[Sequence[object]] = cells.iter_rows(preserve_errors=True)
-    for row, values in enumerate(rows):
+    for index, values in enumerate(rows):
         if values.count("") < len(values):
-            texts = [value if type(value) is str else _shown(value) for value in values]
-            yield row, [""] * left + texts + [""] * (width - left - len(texts))
+            texts, kept_as_text = [""] * width, []
+            for column, value in enumerate(values, left):
+                if type(value) is str and _LIKE_A_VALUE.fullmatch(value):
+                    kept_as_text.append(column)
+                texts[column] = value if type(value) is str else _shown(value)
+            yield index, TableRow(index + 1, texts, kept_as_text=kept_as_text or ())
 
 
 def _targets(

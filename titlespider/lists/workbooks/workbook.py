@@ -40,7 +40,10 @@ def read_workbook(source: Source, column: str | None, sheet: str | None) -> UrlL
         raise UserError(
             f"{source.name} is damaged, or an Office file but no workbook; {SAVE_AS_LIST}."
         ) from None
-    return read_table(source.name, partial(iter, rows), column)
+    listed = read_table(source.name, partial(iter, rows), column)
+    assert listed.original
+    listed.original.kept_as_text = {(row.line, i) for row in rows for i in row.kept_as_text}
+    return listed
 
 
 def _rows_with_urls(source: Source, wanted: str | None) -> list[TableRow]:

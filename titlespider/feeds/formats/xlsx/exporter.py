@@ -40,6 +40,12 @@ class XlsxExporter(SpooledExporter):
         self._count = 0
         self._widths = Counter[str]()
         self._code_columns: set[str] = set()
+        self._indexes: dict[str, int] = {}  # of the fields in the user's table
+        if table := self.original:
+            names = iter(self.columns)
+            self._indexes = {
+                "url" if i == table.url_column else next(names): i for i in table.headings
+            }
 
     def prepare(self, row: dict[str, Any]) -> _Row:
         if len(self.names) > MAX_COLUMNS:
@@ -60,11 +66,7 @@ class XlsxExporter(SpooledExporter):
         from xlsxwriter import Workbook
         from xlsxwriter.exceptions import FileCreateError
 
-        from titlespider.feeds.formats.xlsx.original import read_original
-
-        original = read_original(self.options, self.columns)
-        self._kept_as_text = original.kept_as_text
-        self._headings = self._choose_headings(original.headings)
+        self._headings = self._choose_headings(self._their_headings())
         # A zip file needs true offsets, and a compressor would give those of its own output.
         file = RowFile(cast("IO[bytes]", self.file))
         with TemporaryDirectory(
@@ -88,6 +90,13 @@ class XlsxExporter(SpooledExporter):
                 raise error.args[0] from None  # the OSError, which says why
         if file.error:
             raise file.error
+
+    def _their_headings(self) -> dict[str, str]:
+        """By field, `url` included, in the order of the user's table."""
+        if self.original:
+            return {f: self.original.headings[i] or f for f, i in self._indexes.items()}
+        clashes = {f"list_{field}": field for field in self.options.row_fields}
+        return {name: clashes.get(name, name) for name in ("url", *self.columns)}
 
     def _choose_headings(self, theirs: dict[str, str]) -> dict[str, str]:
         """By field, in the sheet's order. Excel's filters and tables need them to differ."""
@@ -131,9 +140,9 @@ class XlsxExporter(SpooledExporter):
     def _is_text(self, row: _Row, field: str) -> bool:
         if field not in self.columns:  # What a page said is never taken for a number or a date.
             return True
-        if self._kept_as_text is None:
-            return field in self._code_columns
-        return (row.line, field) in self._kept_as_text
+        if self.original and self.original.kept_as_text is not None:
+            return (row.line, self._indexes[field]) in self.original.kept_as_text
+        return field in self._code_columns
 
     def _write_summary(self, book: Any, totals: Totals) -> None:
         sheet = book.add_worksheet("Summary")
