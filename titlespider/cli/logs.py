@@ -37,6 +37,7 @@ class MaskingFormatter(LogRootFormatter):
 def quieten(settings: BaseSettings) -> None:
     """Keep Scrapy's own start-up and closing dumps for those who ask with -L or LOG_LEVEL."""
     asked = (settings.getpriority("LOG_LEVEL") or 0) >= SETTINGS_PRIORITIES["cmdline"]
+    levels = {"scrapy": settings["LOG_LEVEL"]}  # or it would build each page's debug lines anyway
     if settings["LOG_LEVEL"] == "INFO" and not asked:
-        levels = {"scrapy": "WARNING", **_ON_REQUEST, **settings.getdict("LOG_LEVELS")}
-        replace(settings, "LOG_LEVELS", levels)
+        levels = {"scrapy": "WARNING", **_ON_REQUEST}
+    replace(settings, "LOG_LEVELS", levels | settings.getdict("LOG_LEVELS"))
