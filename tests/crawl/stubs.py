@@ -11,6 +11,7 @@ from ipaddress import IPv4Address
 from scrapy import Request
 from scrapy.exceptions import DropItem, IgnoreRequest
 
+import titlespider.parallel.parsers
 import titlespider.spiders.titles
 
 
@@ -49,6 +50,7 @@ class FragileParser:
             return real(decoded, *rest)
 
         titlespider.spiders.titles.extract_page = extract
+        titlespider.parallel.parsers.extract_page = extract
 
 
 class Stamp:

@@ -1,13 +1,19 @@
 """Workers and shards."""
 
+import asyncio
 import resource
 from collections import Counter
+from itertools import accumulate, cycle
+from threading import Event
 
 import psutil
+import pytest
 
 from tests.crawl.command import wait_until
 from tests.crawl.sites import after, named_by_path, page, silence
 from titlespider.options import Shard
+from titlespider.parallel import parsers
+from titlespider.parallel.cores import usable_cores
 from titlespider.parallel.split import Split, in_shard
 
 
@@ -29,15 +35,47 @@ def test_a_page_that_kills_workers_gets_its_row_and_no_other(serve, crawl):
     assert outcomes == ["ok"] * 3 + ["unreadable"] + ["ok"] * 3
 
 
-def test_one_big_host_is_fetched_by_one_process_and_parsed_by_another(serve, crawl):
-    site = serve(named_by_path)
-    process = crawl.start(site.urls(1500))
-    wait_until(lambda: len(site.pages) > 700)
-    for extractor in psutil.Process(process.pid).children():
-        assert "titlespider.parallel.parsers" in extractor.cmdline()
-        extractor.kill()
-    assert crawl.finish(process).column("title") == [f"/{n}" for n in range(1500)]
+@pytest.mark.skipif(usable_cores() < 2, reason="a parser needs a core of its own")
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_a_busy_crawl_of_one_host_gets_a_parser_and_can_lose_it(serve, crawl, is_killed):
+    costly, has_parser = "<p>One <b>two</b> three.</p>" * 3000, Event()
+
+    def route(request):
+        return page(request.path, "Cheap." if has_parser.is_set() else costly)
+
+    site = serve(route)
+    process = crawl.start(site.urls(300), text="markdown")
+    [parser] = wait_until(psutil.Process(process.pid).children)
+    wait_until(lambda: "titlespider.parallel.parsers" in parser.cmdline())
+    has_parser.set()
+    if is_killed:
+        parser.kill()
+    rows = crawl.finish(process).rows
+    assert [row["title"] for row in rows] == [f"/{n}" for n in range(300)]
+    assert {row["text"][-6:] for row in rows} == {"three.", "Cheap."}
     assert site.most_at_once <= 4
+    assert not parser.is_running()
+
+
+@pytest.mark.parametrize(
+    ("reading", "between", "left", "started"),
+    [(0.01, 0.001, 500, 2), (0.01, 0.1, 500, 0), (0.01, 0.001, 20, 0)],
+    ids=["busy", "waiting-for-the-network", "nearly-done"],
+)
+def test_parsers_start_only_where_they_pay(monkeypatch, reading, between, left, started):
+    clock, running = accumulate(cycle([between, reading])), []
+    monkeypatch.setattr(parsers, "monotonic", clock.__next__)
+    monkeypatch.setattr(parsers, "extract_page", lambda *_: "page")
+    monkeypatch.setattr(parsers._Parser, "run", lambda self: asyncio.sleep(0, running.append(self)))
+
+    async def read_all():
+        pool = parsers.Parsers(2, lambda: left)
+        assert {await pool.read(None, None, None) for _ in range(200)} == {"page"}
+        await asyncio.sleep(0)
+        await pool.close()
+
+    asyncio.run(read_all())
+    assert len(running) == started
 
 
 def test_no_worker_outlives_a_killed_parent(serve, crawl):

@@ -105,7 +105,7 @@ def test_a_small_page_cannot_multiply_its_tags_past_the_limit(monkeypatch):
     assert max(depths, default=0) < 50
 
 
-@pytest.mark.parametrize(("size", "limit"), [(30_000, 4000), (250_000, 10_000), (2**21, 20_000)])
+@pytest.mark.parametrize(("size", "limit"), [(30_000, 4000), (250_000, 10_000), (2**21, 15_000)])
 @pytest.mark.parametrize("unit", ["<br>", "<p>word"])
 def test_the_tags_that_go_unguarded_grow_with_the_root_of_the_size(size, limit, unit):
     assert deep.has_many_tags((unit * (limit + 1)).ljust(size))

@@ -21,7 +21,7 @@ from titlespider.page.text import BLOCKS, CELLS
 
 _DEEPEST = 510  # The parser stops at 512, or just before if the last is a template.
 _FEW_TAGS = 4000  # These take the parser half a second at worst.
-_MANY_TAGS = 20_000
+_MANY_TAGS = 15_000
 # As a sample's stride, a prime does not keep step with a page's repeats.
 _PRIMES = [n for n in range(29, 700) if all(n % factor for factor in range(2, 27))]
 _CHANCE = random.Random()

@@ -1,8 +1,13 @@
-"""Processes that only parse pages, for a list that is mostly one host and so cannot be split."""
+"""Processes that only parse pages, for a crawl that one process fetches but cannot keep up with.
+
+One site cannot be split among workers, and a short list of costly pages does not look worth it.
+"""
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 
 from titlespider.page import Page, PageOptions, Served, extract_page
 from titlespider.page.encoding import Decoded
@@ -10,29 +15,78 @@ from titlespider.parallel.child import Channel, child
 from titlespider.tuning import tune_process
 
 _MAX_WAITING = 8
+# A parser is started once this many seconds of reading have taken this share of the time.
+_SECONDS_OF_READING = 0.3
+_BUSY = 0.3
 
 
-class Parser:
+class Parsers:
+    """Starts none until this process is busy reading pages, and then up to `most`."""
+
+    def __init__(self, most: int, pages_left: Callable[[], int]) -> None:
+        self._most = most
+        self._pages_left = pages_left
+        self._running: dict[_Parser, asyncio.Task[None]] = {}
+        self._turn = asyncio.Lock()
+        self._since, self._seconds, self._pages = 0.0, 0.0, 0  # of the pages read here lately
+
+    async def read(self, decoded: Decoded, served: Served, options: PageOptions) -> Page:
+        if self._running:
+            # One page for each turn of the loop, which must keep the parsers fed between them.
+            async with self._turn:
+                await asyncio.sleep(0)
+        free = (each for each in self._running if each.has_room)
+        parser = min(free, key=lambda each: len(each.waiting), default=None)
+        if parser and (page := await parser.parse(decoded, served, options)):
+            return page
+        started = monotonic()
+        page = extract_page(decoded, served, options)
+        if len(self._running) < self._most and self._is_behind(started, monotonic()):
+            parser = _Parser()
+            self._running[parser] = asyncio.create_task(parser.run())
+        return page
+
+    def _is_behind(self, started: float, now: float) -> bool:
+        """Call after each page. It is not, if the crawl would end before a parser has started."""
+        if not self._pages:
+            self._since = started
+        self._seconds += now - started
+        self._pages += 1
+        if self._seconds < _SECONDS_OF_READING:
+            return False
+        is_busy, pages = self._seconds > _BUSY * (now - self._since), self._pages
+        self._seconds = self._pages = 0
+        return is_busy and self._pages_left() > 2 * pages
+
+    async def close(self) -> None:
+        self._most = 0
+        for task in self._running.values():
+            task.cancel()
+        await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+
+class _Parser:
     def __init__(self) -> None:
         self._channel: Channel | None = None
-        self._closing = False
         self.waiting: deque[asyncio.Future[Page | None]] = deque()
 
+    @property
+    def has_room(self) -> bool:
+        return self._channel is not None and len(self.waiting) < _MAX_WAITING
+
     async def parse(self, decoded: Decoded, served: Served, options: PageOptions) -> Page | None:
-        """None if the process is behind, has died or has failed. Then the caller parses."""
-        if not self._channel or len(self.waiting) >= _MAX_WAITING:
-            return None
+        """None if the process dies or fails. Then the caller parses."""
+        assert self._channel
         self.waiting.append(answer := asyncio.Future[Page | None]())
         self._channel.send((decoded, served, options))
         return await answer
 
     async def run(self) -> None:
-        async with child(__name__) as channel:
-            self._channel = channel
-            if self._closing:
-                self.close()
-            while reply := await channel.receive():
-                self._answer(*reply)
+        try:
+            async with child(__name__) as self._channel:
+                while reply := await self._channel.receive():
+                    self._answer(*reply)
+        finally:
             self._channel = None
             while self.waiting:
                 self._answer(None)
@@ -40,13 +94,6 @@ class Parser:
     def _answer(self, page: Page | None) -> None:
         if not (answer := self.waiting.popleft()).cancelled():
             answer.set_result(page)
-
-    def close(self) -> None:
-        self._closing = True
-        if self._channel:
-            self._channel.stop_sending()
-
-    finish = close
 
 
 async def _serve() -> None:

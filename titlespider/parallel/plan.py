@@ -2,7 +2,7 @@
 
 import pickle
 import sys
-from typing import Any, NamedTuple
+from typing import Any
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
@@ -15,11 +15,12 @@ from titlespider.parallel.messages import Setup
 from titlespider.parallel.split import Split
 
 # A worker takes as long to start as this many pages take to read.
-_ENTRIES_FOR_A_WORKER = 750
+_ENTRIES_FOR_A_WORKER = 500
 # With more than this share of a list on one host, splitting by host leaves cores idle.
 _MOST = 0.7
 # More would wait for the process that fetches.
 _MAX_PARSERS = 3
+_CAN_HAVE_CHILDREN = sys.platform != "win32"  # where a socket cannot be handed to one
 CLEANS = "TITLESPIDER_WORKER_CLEANS"  # a worker's setting
 _WHITESPACE = "titlespider.pipelines.whitespace.Whitespace"
 _OF_THE_MAIN_PROCESS = ("FEEDS", "ITEM_PIPELINES", "LOG_FILE", "LOG_STDOUT")
@@ -31,11 +32,6 @@ _COUNTED_IN_ONE_PROCESS = (
 )
 
 
-class Plan(NamedTuple):
-    workers: int = 0  # with none, the main process fetches
-    parsers: int = 0
-
-
 def check_splittable(settings: BaseSettings, options: Options) -> None:
     if (options.cluster or (options.workers or 1) > 1) and (name := _one_process_setting(settings)):
         raise UserError(f"{name} counts in one process only; leave out workers= and cluster=.")
@@ -45,21 +41,25 @@ def _one_process_setting(settings: BaseSettings) -> str | None:
     return next(filter(settings.getint, _COUNTED_IN_ONE_PROCESS), None)
 
 
-def plan(settings: BaseSettings, asked: int | None, entries: int, sizes: list[int]) -> Plan:
-    """`sizes` has the biggest hosts' numbers of entries, in order."""
-    # A DBM cache takes one writer, and on Windows a socket cannot be handed to a child.
+def count_workers(settings: BaseSettings, asked: int | None, entries: int, sizes: list[int]) -> int:
+    """With none, the main process fetches. `sizes` has the biggest hosts' entries, in order."""
+    # A DBM cache takes one writer.
     dbm = settings.getbool("HTTPCACHE_ENABLED") and "Dbm" in str(settings["HTTPCACHE_STORAGE"])
-    if dbm or sys.platform == "win32" or _one_process_setting(settings):
-        return Plan()
+    if dbm or not _CAN_HAVE_CHILDREN or _one_process_setting(settings):
+        return 0
     if asked:
         count = min(asked, entries)
-    elif (count := entries // _ENTRIES_FOR_A_WORKER) > 1:
-        count = min(count, usable_cores())
-        if sizes[0] > _MOST * entries:
-            # One process must do that host's fetching, to keep its limits; others can parse.
-            return Plan(parsers=min(count - 1, _MAX_PARSERS))
-        count = min(count, len(sizes))
-    return Plan(workers=count if count > 1 else 0)
+    elif sizes and sizes[0] > _MOST * entries:
+        return 0
+    else:
+        count = min(entries // _ENTRIES_FOR_A_WORKER, usable_cores(), len(sizes))
+    return count if count > 1 else 0
+
+
+def most_parsers(options: Options) -> int:
+    """For when the main process fetches."""
+    may_have = _CAN_HAVE_CHILDREN and not options.workers
+    return min(usable_cores() - 1, _MAX_PARSERS) if may_have else 0
 
 
 def worker_setups(

@@ -15,8 +15,7 @@ from titlespider.errors import UserError
 from titlespider.items import Outcome
 from titlespider.options import Options, Render
 from titlespider.parallel.messages import Report
-from titlespider.parallel.parsers import Parser
-from titlespider.parallel.plan import plan, worker_setups
+from titlespider.parallel.plan import count_workers, worker_setups
 from titlespider.parallel.process import ProcessPart
 from titlespider.parallel.split import Split
 
@@ -28,7 +27,6 @@ logger = logging.getLogger(__name__)
 _BIGGEST_HOSTS = 1000
 _ENTRIES_FOR_A_PART = 2000
 _FOUND_FOR_AN_ENTRY = 100
-_ENTRIES_BETWEEN_LOOKS = 250
 _SECONDS_TO_CLOSE = 5
 # Stats that describe a process, not its share of the crawl.
 _OWN_STATS = ("elapsed_time", "memusage/", "log_count/", "event_loop", "finish_", "start_time")
@@ -36,7 +34,7 @@ _CRASHED = NoPage(Outcome.UNREADABLE, "Reading this page crashed the program.")
 
 
 class Workers:
-    """For a short list there are none: `parts` and `parsers` stay empty."""
+    """For a short list, or one that is mostly one host, there are none: `parts` stays empty."""
 
     def __init__(self, crawler: Crawler, frontier: ListFrontier, arguments: dict[str, Any]) -> None:
         self._crawler = crawler
@@ -46,18 +44,15 @@ class Workers:
         self._running: list[asyncio.Task[None]] = []
         # Short, so that workers wait when the pipelines and feeds are behind.
         self._arrived = asyncio.Queue[Report | Visit | None](2)
-        self._closing = self._may_grow = False
-        self._next_look = 0
+        self._closing = False
         self.parts: list[ProcessPart | ClusterPart] = []
-        self.parsers: list[Parser] = []
 
     async def start(self, options: Options, entries: int) -> None:
         settings = self._crawler.settings
         sizes = [each[:2] for each in self._frontier.backlog.biggest_hosts(_BIGGEST_HOSTS)]
-        if options.follow:  # a guess, which `grow` puts right
+        if options.follow:  # a guess
             entries = max(entries, 1) * _FOUND_FOR_AN_ENTRY
             sizes = [(host, size * _FOUND_FOR_AN_ENTRY) for host, size in sizes]
-        self._may_grow = not options.workers
         if options.cluster and entries:
             cluster = self._cluster = await _connect(options.cluster)
             self._split = Split.balanced(options.workers or cluster.threads, options.shard, sizes)
@@ -66,22 +61,11 @@ class Workers:
         else:
             # A page's scripts ask any host, whose limits only a single process can keep.
             asked = options.workers or (None if options.render is Render.NEVER else 1)
-            count, parsers = plan(settings, asked, entries, [size for _, size in sizes])
-            self.parsers = [Parser() for _ in range(parsers)]
-            if count:
+            if count := count_workers(settings, asked, entries, [size for _, size in sizes]):
                 self._start_processes(count, options, sizes)
-        self._running = [asyncio.create_task(self._run(each)) for each in self._members]
+        self._running = [asyncio.create_task(self._run(each)) for each in self.parts]
         self._crawler.stats.set_value("titlespider/workers", len(self.parts) or 1)
         self._frontier.room, self._frontier.feeds_workers = self._room(), bool(self.parts)
-
-    def grow(self, entries: int) -> None:
-        """Found links have brought the crawl to this size, which may pay for more parsers."""
-        if self._may_grow and not self.parts and entries >= self._next_look:
-            self._next_look = entries + _ENTRIES_BETWEEN_LOOKS
-            wanted = plan(self._crawler.settings, None, entries, [entries]).parsers
-            for _ in range(wanted - len(self.parsers)):
-                self.parsers.append(parser := Parser())
-                self._running.append(asyncio.create_task(self._run(parser)))
 
     def _start_processes(self, count: int, options: Options, sizes: list[tuple[str, int]]) -> None:
         self._split = Split.balanced(count, options.shard, sizes)
@@ -105,20 +89,13 @@ class Workers:
             most_for_a_host=_ENTRIES_FOR_A_PART if self._cluster else 128,
         )
 
-    @property
-    def _members(self) -> list["ProcessPart | ClusterPart | Parser"]:
-        return [*self.parts, *self.parsers]
-
-    async def _run(self, member: "ProcessPart | ClusterPart | Parser") -> None:
+    async def _run(self, part: "ProcessPart | ClusterPart") -> None:
         try:
-            await member.run()
+            await part.run()
         except Exception as error:
             if not isinstance(error, UserError):
                 logger.exception("A part of the crawl failed")
             abort(self._crawler, str(error))
-
-    def least_busy_parser(self) -> Parser | None:
-        return min(self.parsers, key=lambda each: len(each.waiting), default=None)
 
     async def results(self) -> AsyncIterator[Any]:
         """The workers' items, and the visits that have failed without a worker's row."""
@@ -169,16 +146,16 @@ class Workers:
 
     async def finish(self) -> None:
         """Let each process end when it has nothing left to do."""
-        for member in self._members:
-            member.finish()
+        for part in self.parts:
+            part.finish()
         if self._running:
             await asyncio.wait(self._running)
 
     async def close(self) -> None:
         """Stop them now."""
         self._closing = True
-        for member in self._members:
-            member.close()
+        for part in self.parts:
+            part.close()
         while not self._arrived.empty():  # a part may be waiting to add its report
             self._arrived.get_nowait()
             await asyncio.sleep(0)

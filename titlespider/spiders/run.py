@@ -19,12 +19,13 @@ from titlespider.feeds.checks import check_columns, prepare_feeds
 from titlespider.feeds.outputs import add_default_feed, protect_inputs
 from titlespider.items import Change, Outcome, Row
 from titlespider.options import Options
-from titlespider.parallel.plan import check_splittable
+from titlespider.parallel.parsers import Parsers
+from titlespider.parallel.plan import check_splittable, most_parsers
 from titlespider.parallel.split import was_in_shard
 from titlespider.parallel.workers import Workers
 from titlespider.spiders.list_reader import ListReader
 from titlespider.spiders.own_code import digest_of_own_code, own_classes
-from titlespider.stats import ENTRIES_STAT, FOUND_STAT, RESUMED_STAT
+from titlespider.stats import ENTRIES_STAT, FOUND_STAT, ROWS_STAT
 from titlespider.store.export import Export
 from titlespider.store.store import Store
 
@@ -64,6 +65,7 @@ class Run:
         )
         self.frontier = self._following or ListFrontier(self._prepare)
         self.workers = Workers(crawler, self.frontier, arguments)
+        self.parsers = Parsers(most_parsers(options), self._pages_left)
         self.is_complete = False  # whether every row has been given
         crawler.signals.connect(self._stop_workers, signals.spider_closed)
         crawler.signals.connect(self._close_store, signals.engine_stopped)
@@ -114,7 +116,10 @@ class Run:
         stats = self._crawler.stats
         stats.inc_value(FOUND_STAT, count)
         stats.inc_value(ENTRIES_STAT, count)
-        self.workers.grow(stats.get_value(ENTRIES_STAT) - stats.get_value(RESUMED_STAT, 0))
+
+    def _pages_left(self) -> int:
+        stats = self._crawler.stats
+        return int(stats.get_value(ENTRIES_STAT, 0) - stats.get_value(ROWS_STAT, 0))
 
     def _note_bounds(self) -> None:
         if self._following:
@@ -135,6 +140,7 @@ class Run:
         if not self.is_complete:
             fail(self._crawler, INTERRUPTED)
         await self.workers.close()
+        await self.parsers.close()
 
     def _close_store(self) -> None:
         """After the feeds, since a run is finished only when they are whole."""

@@ -149,9 +149,9 @@ class TitlesSpider(Spider):
     async def _extract(self, visit: Visit, response: Response) -> Page:
         decoded = decoded_page(response, self.options.page.encoding)
         how = served(response.url, response.headers, visit)
-        parser = self.run and self.run.workers.least_busy_parser()
-        page = await parser.parse(decoded, how, self.options.page) if parser else None
-        return page or extract_page(decoded, how, self.options.page)
+        if self.run:
+            return await self.run.parsers.read(decoded, how, self.options.page)
+        return extract_page(decoded, how, self.options.page)
 
     def _refresh(
         self, request: Request, response: Response, delay: float, url: str
