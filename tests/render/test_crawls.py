@@ -16,7 +16,9 @@ pytestmark = pytest.mark.usefixtures("browser")
 
 def helpers_of(process):
     """Playwright's driver, then the browser, then the browser's own processes."""
-    return psutil.Process(process.pid).children(recursive=True)
+    children = psutil.Process(process.pid).children()  # which may include a parser
+    drivers = [each for each in children if "run-driver" in each.cmdline()]
+    return [each for driver in drivers for each in (driver, *driver.children(recursive=True))]
 
 
 def is_running(process):
