@@ -5,6 +5,7 @@ import resource
 from collections import Counter
 from itertools import accumulate, cycle
 from threading import Event
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -58,19 +59,19 @@ def test_a_busy_crawl_of_one_host_gets_a_parser_and_can_lose_it(serve, crawl, is
 
 
 @pytest.mark.parametrize(
-    ("reading", "between", "left", "started"),
-    [(0.01, 0.001, 500, 2), (0.01, 0.1, 500, 0), (0.01, 0.001, 20, 0)],
-    ids=["busy", "waiting-for-the-network", "nearly-done"],
+    ("between", "left", "size", "started"),
+    [(0.001, 500, 10, 2), (0.1, 500, 10, 0), (0.001, 20, 10, 0), (0.001, 500, 3_000_000, 0)],
+    ids=["busy", "waiting-for-the-network", "nearly-done", "huge-pages"],
 )
-def test_parsers_start_only_where_they_pay(monkeypatch, reading, between, left, started):
-    clock, running = accumulate(cycle([between, reading])), []
+def test_parsers_start_only_where_they_pay(monkeypatch, between, left, size, started):
+    clock, running = accumulate(cycle([between, 0.01])), []
     monkeypatch.setattr(parsers, "monotonic", clock.__next__)
     monkeypatch.setattr(parsers, "extract_page", lambda *_: "page")
     monkeypatch.setattr(parsers._Parser, "run", lambda self: asyncio.sleep(0, running.append(self)))
 
     async def read_all():
-        pool = parsers.Parsers(2, lambda: left)
-        assert {await pool.read(None, None, None) for _ in range(200)} == {"page"}
+        pool, decoded = parsers.Parsers(2, lambda: left), SimpleNamespace(text="a" * size)
+        assert {await pool.read(decoded, None, None) for _ in range(200)} == {"page"}
         await asyncio.sleep(0)
         await pool.close()
 

@@ -15,6 +15,7 @@ from titlespider.parallel.child import Channel, child
 from titlespider.tuning import tune_process
 
 _MAX_WAITING = 8
+_MAX_CHARS = 2_000_000  # sending a longer page saves no time, and takes much memory
 # A parser is started once this many seconds of reading have taken this share of the time.
 _SECONDS_OF_READING = 0.3
 _BUSY = 0.3
@@ -31,6 +32,8 @@ class Parsers:
         self._since, self._seconds, self._pages = 0.0, 0.0, 0  # of the pages read here lately
 
     async def read(self, decoded: Decoded, served: Served, options: PageOptions) -> Page:
+        if len(decoded.text) > _MAX_CHARS:
+            return extract_page(decoded, served, options)
         if self._running:
             # One page for each turn of the loop, which must keep the parsers fed between them.
             async with self._turn:
