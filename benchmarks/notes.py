@@ -17,8 +17,9 @@ from titlespider.items import Note, TextMode
 from titlespider.page import PageOptions, Served, extract_page
 from titlespider.page.encoding import decode_page
 from titlespider.page.sniff import why_not_html
+from titlespider.verdicts import HARMLESS_NOTES
 
-GUESSES = {Note.SOFT_404, Note.LOGIN_PAGE, Note.PARKED, Note.FRAMED, Note.NEEDS_JAVASCRIPT}
+GUESSES = set(Note) - HARMLESS_NOTES - {Note.REDIRECTED_HOME}
 OPTIONS = PageOptions(TextMode.ALL)
 
 

@@ -79,9 +79,9 @@ def test_own_and_removed_rows_are_no_entries():
 def test_the_summary_counts_every_note_and_the_redirects():
     rows = [row(1, notes=[note], redirects=["http://a.test/"]) for note in Note]
     assert list(count_lines(totals(rows, remarks=["A bound was hit."]), 1))[1:] == [
-        "Links: 5 working, 7 doubtful, 0 broken",
+        "Links: 5 working, 9 doubtful, 0 broken",
         f"Notes: {', '.join(f'1 {note}' for note in Note)}",
-        "Redirected: 12",
+        "Redirected: 14",
         "A bound was hit.",
     ]
 

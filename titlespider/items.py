@@ -149,6 +149,8 @@ class Note(StrEnum):
     REDIRECTED_HOME = auto()
     LOGIN_PAGE = auto()
     PARKED = auto()
+    ERROR_PAGE = auto()
+    BLANK = auto()
     FRAMED = auto()
     RENDERED = auto()
 

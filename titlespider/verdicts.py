@@ -31,6 +31,10 @@ _UNSEEN = frozenset(
 _KEPT_OUT_STATUSES = frozenset({401, 403, 407, 429, 451, 999})  # 999 is LinkedIn's answer to bots
 _UNANSWERED = frozenset({Outcome.DNS_ERROR, Outcome.CONNECTION_ERROR, Outcome.TIMEOUT})
 _PASSING_STATUSES = frozenset({408, 429, *range(500, 600)})
+_OUTAGE_NOTES = frozenset({Note.ERROR_PAGE, Note.BLANK})
+PASSING_NOTES = _OUTAGE_NOTES | {Note.TRUNCATED}
+_SENT_AWAY = frozenset({Note.REDIRECTED_HOME, Note.LOGIN_PAGE})
+_PERMANENT_REDIRECTS = frozenset({301, 308})
 
 
 def verdict_of(row: Mapping[str, Any]) -> Verdict:
@@ -47,11 +51,26 @@ def is_gone(row: Mapping[str, Any]) -> bool:
     return bool(row["outcome"] == Outcome.HTTP_ERROR and row["status"] in (404, 410))
 
 
+def says_it_is_gone(row: Mapping[str, Any]) -> bool:
+    """Whether the page means what a 404 means, though its status is a success."""
+    return not {Note.SOFT_404, Note.PARKED}.isdisjoint(row.get("notes") or ())
+
+
+def is_stand_in(row: Mapping[str, Any]) -> bool:
+    """Whether the site showed something else for now, with a success status, as in an outage."""
+    notes = row.get("notes") or ()
+    if not _SENT_AWAY.isdisjoint(notes):
+        statuses = known_value(row, "redirect_statuses", list) or ()
+        if not _PERMANENT_REDIRECTS.issuperset(statuses):
+            return True
+    return not _OUTAGE_NOTES.isdisjoint(notes)
+
+
 def is_worth_retrying(row: Mapping[str, Any]) -> bool:
     """Whether the row's failure is of a kind that often passes."""
     if row["outcome"] == Outcome.HTTP_ERROR:
         return row["status"] in _PASSING_STATUSES
-    return row["outcome"] in _UNANSWERED or Note.TRUNCATED in (row["notes"] or ())
+    return row["outcome"] in _UNANSWERED or not PASSING_NOTES.isdisjoint(row["notes"] or ())
 
 
 def is_newly_broken(row: Mapping[str, Any]) -> bool:

@@ -114,6 +114,27 @@ def test_a_link_gets_no_secret_and_no_private_address(serve, crawl):
     assert site.hits == {"/": 1, "/in": 1}
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_outage_with_a_success_status_changes_and_removes_nothing(serve, crawl, workers):
+    door = serve({"*": reply("<title>Log in</title><form><input type=password></form>")})
+    outages = {
+        "/error": reply("<title>Mill</title><h1>Down for maintenance</h1>"),
+        "/blank": reply(""),
+        "/away": redirect("/", status=302),
+        "/private": redirect(f"{door.url}/login", status=302),
+    }
+    good = {"/": linking(*outages), "*": linking()} | {p: linking(f"{p}/1") for p in outages}
+    site = serve(dict(good))
+    options = {"follow": "site", "db": DB, "workers": workers}
+    options["changes"] = "new,changed,unknown,gone,removed"
+    assert len(crawl(site.url, **options).rows) == 9
+    site.routes |= outages
+    changes = {row["url"]: row["change"] for row in crawl(site.url, **options).rows}
+    assert changes == {site.url + path: "unknown" for path in outages}
+    site.routes |= good
+    assert crawl(site.url, **options).rows == []
+
+
 def test_links_survive_a_304_and_an_outage_and_an_unlinked_page_is_removed(serve, crawl):
     pages = {"/": linking("/a", "/b", "/c"), "/a": linking("/a/1"), "/b": linking("/b/1")}
     site = serve({path: tagged(each) for path, each in (pages | {"*": linking()}).items()})

@@ -181,6 +181,25 @@ def test_bulk_indexes_pages_deletes_gone_ones_and_ignores_outages(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("fields", "actions"),
+    [
+        ({"notes": ["error_page"]}, []),
+        ({"notes": ["blank"], "change": "new"}, []),
+        ({"notes": ["login_page"], "redirect_statuses": [301, 302]}, []),
+        ({"notes": ["redirected_home"], "redirect_statuses": [301]}, ["index"]),
+        ({"notes": ["soft_404"]}, []),
+        ({"notes": ["soft_404"], "change": "changed"}, ["delete"]),
+        ({"notes": ["parked"], "change": "unchanged"}, ["delete"]),
+        ({"notes": ["soft_404", "truncated"], "change": "unknown"}, []),
+        ({"notes": ["truncated"], "change": "new"}, ["index"]),
+    ],
+)
+def test_bulk_takes_no_stand_in_for_the_page(tmp_path, fields, actions):
+    lines = read_jsonl(export(tmp_path / "1.bulk", [row(1, **fields)]).read_bytes())
+    assert [action for line in lines[::2] for action in line] == actions
+
+
 def test_bulk_ids_go_by_url_and_removed_pages_are_deleted(tmp_path):
     found = [row(1, url=f"https://example.org/{name}", depth=1) for name in "ab"]
     path = export(tmp_path / "1.bulk", [*found, found[1] | {"line": None, "change": "removed"}])

@@ -63,6 +63,28 @@ def test_each_language(language):
     assert arrive(framed_by_site("Mill", f"<h1>{missing}</h1>{TEASERS}")).notes == ["soft_404"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Ha ocurrido un error", "Sitio en mantenimiento", "Ein Fehler ist aufgetreten",
+        "Wegen Wartungsarbeiten geschlossen", "ただいまメンテナンス中です", "Site en maintenance",
+        "Estamos em manutenção", "На сайте ведутся технические работы", "Sito in manutenzione",
+        "Er is iets misgegaan", "Przerwa techniczna", "Bir hata oluştu", "网站正在维护中",
+        "خطایی رخ داده است", "Hệ thống đang bảo trì", "Terjadi kesalahan", "Došlo k chybě",
+        "서비스 점검 중입니다", "Сталася помилка", "Hiba történt", "الموقع تحت الصيانة",
+    ],
+)  # fmt: skip
+def test_error_pages_in_other_languages(words):
+    assert arrive(framed_by_site("Mill", f"<h1>{words}</h1>")).notes == ["error_page"]
+
+
+def test_an_apology_at_an_address_for_missing_pages_is_a_soft_404():
+    apology = framed_by_site("Mill", "<h1>Oops!</h1><p>We looked everywhere.")
+    assert arrive(apology, "/rye", "/404.html").notes == ["soft_404"]
+    assert arrive(apology, "/rye", "/oops").notes == []
+    assert arrive(framed_by_site("Mill", "<h1>Sack 404</h1>"), "/rye", "/sacks/404").notes == []
+
+
 NOTED = {
     "soft_404": [
         "<title>404 Not Found</title><h1>Not Found</h1><p>The URL is not on this server.",
@@ -100,6 +122,25 @@ NOTED = {
         "<title>Account Suspended</title><p>Contact your hosting provider.",
         "<title>Neu</title><p>Hier entsteht eine neue Internetpräsenz.",
     ],
+    "error_page": [
+        "<title>Database Error</title><h1>Error establishing a database connection</h1>",
+        "<title>503 Service Temporarily Unavailable</title><hr><center>nginx</center>",
+        "<title>403 Forbidden</title><h1>Forbidden</h1><p>You may not read this folder.",
+        "<title>500 Internal Server Error</title><h1>Internal Server Error</h1><p>"
+        + "The server could not finish the request; write to its administrator. " * 6,
+        "<br><b>Fatal error</b>: Uncaught Error: no such class in <b>/srv/mill.php</b>" * 8,
+        "Fatal error: Allowed memory size exhausted in /srv/mill.php on line 7",
+        "<title>Mill</title><h1>We’ll be back soon!</h1><p>The stones are being dressed.",
+        "<title>Mill</title><h1>Old Mill is down for maintenance</h1>",
+        framed_by_site("Mill", "<h1>Oops, something went wrong</h1><p>Try again later."),
+        framed_by_site("Mill", "<h1>Mill</h1><p>Sorry, our website is undergoing maintenance."),
+    ],
+    "blank": [
+        "",
+        "<div id=app></div>",
+        " \n",
+        "<!doctype html><title> </title><style>p{}</style><div><p></p></div>",
+    ],
     "needs_javascript": [
         f"<div id=app></div>{SCRIPT}",
         f"<app-root>Loading…</app-root>{SCRIPT}",
@@ -123,6 +164,15 @@ NOTED = {
     ],
 }
 REAL = [
+    framed_by_site("500 Internal Server Error", f"<h1>500 Internal Server Error</h1>{STORY * 2}"),
+    framed_by_site("Fix a 502 Bad Gateway", "<h1>Fix a 502 Bad Gateway</h1><p>Restart it."),
+    framed_by_site("Maintenance", "<h1>Maintenance</h1><p>We grease the wheel in May."),
+    framed_by_site("News", "<h1>News</h1><p>The weir path is closed for maintenance in May."),
+    framed_by_site("Write", "<h1>Write to us</h1><form></form><div>Oops! Something went wrong."),
+    "<title>Only a title</title>",
+    "<img src=wheel.jpg>",
+    "<a href=/in></a>",
+    "<footer>The Old Mill</footer>",
     framed_by_site("How to fix a 404 Page Not Found error", "<p>A video."),
     framed_by_site("404 Not Found - HTTP", f"<h1>404 Not Found</h1>{STORY}"),
     framed_by_site("Page Not Found | Reviews", f"<h1>Page Not Found</h1>{STORY * 6}"),
@@ -143,7 +193,7 @@ REAL = [
     framed_by_site("Welcome to nginx: a first lesson", f"<h1>A first lesson</h1>{STORY}"),
     framed_by_site("It works!", f"<h1>It works!</h1>{STORY}"),
     framed_by_site("Apache Tomcat", STORY),
-    "<div id=app></div>",
+    "<title>Mill</title><div id=app></div>",
     f"<div id=app>Closed today</div>{SCRIPT}",
     f"<p>I teach JavaScript.{SCRIPT}",
     f"<img src=poster.jpg>{SCRIPT}",

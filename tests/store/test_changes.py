@@ -170,6 +170,26 @@ def test_files_that_repeat_a_line_keep_their_rows(serve, crawl):
     assert crawl(db=DB).rows == rows and site.hits == {"/0": 1, "/1": 2}
 
 
+def test_a_lasting_stand_in_is_a_change_and_a_passing_one_is_retried(serve, crawl):
+    after = {
+        "/lost": reply("<title>Page not found</title>"),
+        "/moved": redirect("/", status=301),
+        "/down": reply("<title>503 Service Unavailable</title>"),
+        "/blank": reply(""),
+    }
+    site = serve({"*": html(), "/": page("Home")})
+    urls = [site.url + path for path in after]
+    crawl(urls, db=DB)
+    site.routes |= after
+    second = crawl(urls, db=DB)
+    assert second.column("change") == ["changed", "changed", "unknown", "unknown"]
+    assert "2 URLs may work on another try" in second.stderr
+    site.routes |= dict.fromkeys(after, html())
+    retried = crawl(urls, db=DB, retry="failed")
+    assert retried.column("title") == ["Page not found", "Home", "Shop", "Shop"]
+    assert retried.column("change")[2:] == ["unchanged"] * 2
+
+
 def test_a_url_is_removed_once_and_is_new_if_it_comes_back(serve, crawl):
     site = serve(named_by_path)
     urls, nightly = site.urls(4), {"db": DB, "changes": "new,changed,removed", "keep": "ok"}

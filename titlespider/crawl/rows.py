@@ -11,7 +11,7 @@ from titlespider.items import FIELDS, Note, Outcome, Row
 from titlespider.lists.passwords import mask_passwords
 from titlespider.options import Options
 from titlespider.page import Page, Served
-from titlespider.verdicts import is_gone
+from titlespider.verdicts import is_gone, is_stand_in
 
 _PAGE_FIELDS = tuple(name for name in FIELDS if name in Page.__annotations__ and name != "notes")
 
@@ -32,7 +32,7 @@ def note_links(row: Row, page: Page, visit: Visit, *, from_public: bool) -> None
     row.from_public = from_public
     if visit.way:
         links = page.added.get("links")
-        is_whole = links is not None and Note.TRUNCATED not in visit.notes
+        is_whole = links is not None and Note.TRUNCATED not in visit.notes and not is_stand_in(row)
         visit.finds = Finds(visit.url, list(links or ()), row.from_public, is_whole)
 
 

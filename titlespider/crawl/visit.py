@@ -50,7 +50,7 @@ class Finds(NamedTuple):
     url: str  # the page's, after redirects
     links: list[str]
     from_public: bool  # then they may not lead to a private address
-    is_whole: bool = True  # not for a 304, a bot challenge or a page that was cut short
+    is_whole: bool = True  # not for a 304, a wall, a stand-in or a page that was cut short
 
 
 @dataclass(slots=True, eq=False)

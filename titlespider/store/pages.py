@@ -17,7 +17,7 @@ from titlespider.store import runs
 from titlespider.store.comparison import OF_THE_REDIRECTS, Comparison, Known
 from titlespider.store.digest import digest_of
 from titlespider.store.runs import StoredRun
-from titlespider.verdicts import is_gone
+from titlespider.verdicts import HARMLESS_NOTES, is_gone, is_stand_in
 
 _OWN_COLUMNS = ("title", "text", "final_url")
 _OF_THE_FETCH = ("outcome", "detail", "fetched_at")
@@ -76,7 +76,7 @@ class Pages:
         page = previous = None
         if is_gone(row):
             change = self._note_gone(row, known)
-        elif row["outcome"] != Outcome.OK or _newly_cut(row, known):
+        elif row["outcome"] != Outcome.OK or _is_worse(row, known):
             change = Change.UNKNOWN
         else:
             page, change, previous = self._keep(row, known)
@@ -162,8 +162,11 @@ class Pages:
         return self._comparison.differing(row, now, known, text)
 
 
-def _newly_cut(row: Row, known: Known) -> bool:
-    """Half of a page that used to come whole is an outage."""
-    if Note.TRUNCATED not in row["notes"] or not (known.digest and known.fields):
+def _is_worse(row: Row, known: Known) -> bool:
+    """Half of a page that used to come whole is an outage, and so is a stand-in for it."""
+    if not (row["notes"] and known.digest and known.fields):
         return False
-    return Note.TRUNCATED not in orjson.loads(known.fields)["notes"]
+    new = set(row["notes"]).difference(orjson.loads(known.fields)["notes"]) - HARMLESS_NOTES
+    if Note.TRUNCATED in new:
+        return True
+    return bool(new) and is_stand_in(row) and digest_of(row) != known.digest

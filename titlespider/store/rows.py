@@ -7,7 +7,8 @@ from operator import itemgetter
 import orjson
 
 from titlespider.feeds.formats.values import json_text
-from titlespider.items import FIELD_NAMES, FIELDS, Note, Outcome, Row
+from titlespider.items import FIELD_NAMES, FIELDS, Outcome, Row
+from titlespider.verdicts import PASSING_NOTES
 
 _LISTS = ("notes", "redirects")
 _PLAIN = tuple(name for name in FIELDS if name not in (*_LISTS, "text"))
@@ -96,8 +97,9 @@ def clear(db: sqlite3.Connection) -> None:
 
 
 def drop_failures(db: sqlite3.Connection) -> None:
-    """All but pages and what is known to be no page. A cut page may come whole this time."""
+    """All but pages and what is known to be no page. A cut or blank page may come this time."""
+    noted = " OR instr(notes, ?)" * len(PASSING_NOTES)
     db.execute(
-        "DELETE FROM rows WHERE outcome NOT IN (?, ?) OR instr(notes, ?)",
-        (Outcome.OK, Outcome.NOT_HTML, Note.TRUNCATED),
+        f"DELETE FROM rows WHERE outcome NOT IN (?, ?){noted}",
+        (Outcome.OK, Outcome.NOT_HTML, *PASSING_NOTES),
     )

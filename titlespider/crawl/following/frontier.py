@@ -99,7 +99,10 @@ class FollowingFrontier(ListFrontier):
         """Its last known links stand in for those that a page did not show this time."""
         is_lacking = finds is None or not finds.is_whole
         if is_lacking and self._stored and (known := self._stored.finds(entry)):
-            finds = finds._replace(links=[*finds.links, *known.links]) if finds else known
+            if finds:  # whose address may be that of a sign-in form on another site
+                links = [*finds.links, *known.links]
+                known = Finds(known.url, links, finds.from_public or known.from_public)
+            finds = known
         self._sites.finish(entry.url, way, finds)
 
     def _add_found(self, found: list[tuple[str, Way]]) -> None:

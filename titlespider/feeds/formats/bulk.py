@@ -8,6 +8,7 @@ from typing import Any
 from titlespider.feeds.formats.json import JsonLinesExporter
 from titlespider.feeds.formats.values import as_text, json_line
 from titlespider.items import Change, Outcome
+from titlespider.verdicts import is_stand_in, says_it_is_gone
 
 
 @lru_cache(maxsize=16)
@@ -24,6 +25,22 @@ def _field_names(keys: tuple[object, ...]) -> list[str]:
     return names
 
 
+def _is_deleted(row: dict[str, Any]) -> bool:
+    """Only with a `db`, which alone gives a `change`."""
+    change = row.get("change")
+    if change == Change.UNCHANGED and row.get("outcome") != Outcome.OK:  # still gone
+        return True
+    if change in (Change.NEW, Change.CHANGED, Change.UNCHANGED):
+        return says_it_is_gone(row)
+    return change in (Change.GONE, Change.REMOVED)
+
+
+def _is_indexed(row: dict[str, Any]) -> bool:
+    """Neither half a page nor an error message must replace the whole one."""
+    is_whole = row.get("outcome") == Outcome.OK and row.get("change") != Change.UNKNOWN
+    return is_whole and not (is_stand_in(row) or says_it_is_gone(row))
+
+
 class BulkExporter(JsonLinesExporter):
     """Indexes good pages and deletes gone or removed ones. Any other failure may pass."""
 
@@ -33,12 +50,11 @@ class BulkExporter(JsonLinesExporter):
 
     def export_item(self, item: Any) -> None:
         row = self.as_dict(item)
-        ok, change = row.get("outcome") == Outcome.OK, row.get("change")
         # Not the line, which found pages share. A hash, because an id holds at most 512 bytes.
         target = {"_id": sha256(as_text(row.get("url")).encode()).hexdigest()}
-        if change in (Change.GONE, Change.REMOVED) or (change == Change.UNCHANGED and not ok):
+        if _is_deleted(row):
             self.file.write(json_line({"delete": target}))
-        elif ok and change != Change.UNKNOWN:  # Half a page must not replace the whole one.
+        elif _is_indexed(row):
             self.file.write(json_line({"index": target}) + json_line(self._document(row)))
 
     def _document(self, row: dict[str, Any]) -> dict[str, Any]:

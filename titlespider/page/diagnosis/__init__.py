@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from turbohtml import Document, Element
 
 from titlespider.items import Note, TextMode
-from titlespider.page.diagnosis import lost, shells, walls
+from titlespider.page.diagnosis import broken, lost, shells, walls
 from titlespider.page.diagnosis.addresses import Redirect
 from titlespider.page.diagnosis.marks import Wording
 from titlespider.page.diagnosis.outline import BRIEF, LONG, Outline, all_text, has_prose
@@ -75,12 +75,16 @@ class Examination:
             notes.append(Note.LOGIN_PAGE)
         if lost.is_parked(outline, self._source):
             notes.append(Note.PARKED)
-        elif lost.is_not_found(outline):
+        elif lost.is_not_found(outline, redirect):
             notes.append(Note.SOFT_404)
         elif self._frames and not leaves and shells.is_framed(outline, self._frames):
             notes.append(Note.FRAMED)
         elif empty:
             notes.append(Note.NEEDS_JAVASCRIPT)
+        elif broken.is_error_page(outline):
+            notes.append(Note.ERROR_PAGE)
+        elif not self._frames and broken.is_blank(outline):
+            notes.append(Note.BLANK)
         return Diagnosis(None, notes, target)
 
     def is_final(self, body: Element, title: str) -> bool:

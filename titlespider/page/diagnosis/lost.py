@@ -17,8 +17,11 @@ _NAME_FIELDS = (
 )
 
 
-def is_not_found(outline: Outline) -> bool:
-    """Whether the page says that it does not exist."""
+def is_not_found(outline: Outline, redirect: Redirect | None) -> bool:
+    """Whether the page says that it does not exist, or apologises at an address such as /404."""
+    apologises = outline.size <= BRIEF and outline.wording.has("polite")
+    if apologises and redirect and redirect.leads_to("missing"):
+        return True
     if not outline.wording.has("missing", "code") or _has_headline(outline, "missing", "code"):
         return False
     for label, place in outline.labels():

@@ -26,6 +26,8 @@ const NOTES = {
   redirected_home: ["Sent to home page"],
   login_page: ["Login page"],
   parked: ["Parked domain"],
+  error_page: ["Error or maintenance"],
+  blank: ["Blank page"],
   needs_javascript: ["Needs JavaScript"],
   framed: ["Content in a frame"],
   truncated: ["Cut short"],
