@@ -14,6 +14,7 @@ from tests.feeds.readers import lines_of, read, read_csv
 from titlespider.errors import UserError
 from titlespider.feeds.formats.csv import excel_cell
 from titlespider.items import FIELDS
+from titlespider.lists.opening import open_list
 from titlespider.stats import FAILURE_STAT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
@@ -52,6 +53,25 @@ def test_csv_for_excel(path):
     assert path.read_bytes().startswith(codecs.BOM_UTF8 + b"line,url,")
     assert (found["title"], found["text"], found["redirects"]) == ("'=1+1", "one two", "a, b")
     assert found["'=head"] == "x\ny"
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+@pytest.mark.parametrize("plain", [False, True])
+def test_an_output_that_is_listed_again_gives_the_users_cells(tmp_path, name, plain):
+    url = "https://example.org/a;-b"
+    cells = ["+44 20 7946", "=me", " @ann", "=a;=b", "-5", "'-5", "'tis", "a;'b", "'"]
+    cells += ["'=kept", "a;'=kept"] * plain
+    items = [row(1, url=url, **{"=owner": cell}) for cell in cells]
+    path = export(tmp_path / name, items, {"TITLESPIDER_CSV_PLAIN": plain})
+    found = [(entry.url, entry.columns) for entry in open_list(str(path), None).entries]
+    assert found == [(url, {"=owner": cell}) for cell in cells]
+
+
+@pytest.mark.parametrize("headings", ["url,a,b,c,d", "url,title,status,notes,outcome"])
+def test_a_users_own_table_keeps_its_apostrophes(path, headings):
+    path.write_text(f"{headings},owner\nhttps://example.org/,,,,,'=me\n", "utf-8-sig")
+    [entry] = open_list(str(path), None).entries
+    assert entry.columns["owner"] == "'=me"
 
 
 def test_plain_csv_for_programs(path):

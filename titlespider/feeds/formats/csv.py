@@ -3,7 +3,6 @@
 import codecs
 import csv
 import logging
-import re
 import sqlite3
 from bisect import bisect
 from collections.abc import Iterable, Iterator
@@ -20,14 +19,9 @@ from titlespider.feeds.formats.table import TableExporter
 from titlespider.feeds.formats.values import CUT_MARK, LIST_SEPARATOR, as_text, fit_cell
 from titlespider.feeds.places import cannot_append, size_of
 from titlespider.feeds.rowfile import BUFFER_SIZE, RowFile
+from titlespider.lists.tables.apostrophes import protect_inside, protect_start
 
 logger = logging.getLogger(__name__)
-
-_SIGN = "[-+=@－＋＝＠]"  # Excel in East Asian locales also takes the full-width ones.
-_FORMULA = re.compile(rf"[\t\r]|[\s\0]*{_SIGN}")
-_HARMLESS = re.compile(r" *(?:[-+][\d.,]*\d(?:[eE][-+]?\d+)?%?|-+) *")
-# Where Excel expects semicolons, one starts a new cell even within quotes. ";-)" is no formula.
-_INNER_FORMULA = re.compile(rf';(?="*{_SIGN}(?!\)))')
 
 
 def excel_cell(text: str, delimiter: str = ",") -> str:
@@ -36,10 +30,7 @@ def excel_cell(text: str, delimiter: str = ",") -> str:
     >>> excel_cell("=1+1"), excel_cell("-5"), excel_cell("a;=1")
     ("'=1+1", '-5', "a;'=1")
     """
-    if delimiter == "," and ";" in text:
-        text = _INNER_FORMULA.sub(";'", text)
-    text = fit_cell(text)
-    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+    return protect_start(fit_cell(protect_inside(text, delimiter)))
 
 
 def _quoted(text: str, delimiter: str) -> str:

@@ -13,6 +13,8 @@ from titlespider.lists import limits
 from titlespider.lists.cells import TableRow, is_meant_as_url, is_url_word, names_urls, trim, unwrap
 from titlespider.lists.documents.links import prose_spans
 from titlespider.lists.source import Source
+from titlespider.lists.tables.apostrophes import unprotect
+from titlespider.lists.tables.own_output import is_protected
 from titlespider.lists.urls import InvalidUrl, parse_url
 
 _SEPARATORS = "\t;|,"  # the likeliest to be mere text comes last
@@ -128,11 +130,16 @@ def delimited_rows(source: Source, dialect: Dialect) -> Iterator[TableRow]:
     )
     number = 2 if dialect.declared else 1
     lines: list[str] = []
+    protected = False
     try:
         for cells in read(_noting(islice(source.lines(), number - 1, None), lines)):
             if len(lines) > 1:
                 # A stray quote is harmless within a line, but across lines it swallows rows.
                 next(read(lines, strict=True))
+            if number == 1:
+                protected = is_protected(source.data, cells)
+            if protected:
+                cells = [unprotect(cell, dialect.separator) for cell in cells]
             if any(map(trim, cells)):
                 yield TableRow(number, cells)
             number += len(lines)

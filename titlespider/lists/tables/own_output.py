@@ -1,5 +1,6 @@
-"""Our own output used as a list: which of its columns are results that a new run replaces."""
+"""Our own output used as a list: the results that a new run replaces, and the cells we changed."""
 
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection
 
 from titlespider.items import DECLARED, FIELDS, Origin
@@ -20,3 +21,12 @@ def earlier_results(headings: Collection[str]) -> frozenset[str]:
     has_urls = "url" in ours or {"final_url", "fetched_at"} <= ours.keys()
     is_output = has_urls and "outcome" in ours and len(ours) > 4
     return frozenset(ours.values()) - {"url"} if is_output else frozenset()
+
+
+def is_protected(data: bytes, headings: Collection[str]) -> bool:
+    """Whether this is our CSV for Excel, in which formulas have apostrophes.
+
+    Plain CSV has no byte order mark, and a user's own table may have an "outcome" and a "status".
+    """
+    has_mark = data.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE))
+    return has_mark and not earlier_results(headings).isdisjoint({"final_url", "fetched_at"})
