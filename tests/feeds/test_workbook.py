@@ -97,6 +97,21 @@ def test_a_text_list_comes_back(tmp_path, text, expected):
     assert given_back(path, len(expected[0])) == expected
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("1.1 1.2 1.10", ["1.1", "1.2", "1.10"]),
+        ("3.120 4 3.12", ["3.120", "4", "3.12"]),
+        ("2.50 2.50 1.10 19.99", [2.5, 2.5, 1.1, 19.99]),
+        ("2.5 1.10 10 10.0 10.00", [2.5, 1.1, 10, 10, 10]),
+    ],
+)
+def test_codes_that_would_be_one_number_stay_text_and_prices_do_not(tmp_path, cells, expected):
+    lines = "".join(f"{cell},1.100,{A}\n" for cell in cells.split())
+    (path := tmp_path / "in.csv").write_text(f"Code,Weight,url\n{lines}")
+    assert given_back(path, 2)[1:] == [[value, 1.1] for value in expected]
+
+
 @pytest.mark.parametrize("text", ["+49", "1e5", "1,5", "1,500%", "1" * 16, "2026-13-01", "5/4/26"])
 def test_what_a_spreadsheet_would_alter_stays_text(text):
     assert typed(text) == (text, "")

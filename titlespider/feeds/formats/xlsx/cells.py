@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 
 MAX_DIGITS = 15  # that Excel keeps of a number
 
-#: Digits that are no number. In a file without types, one of these makes its column text.
-CODE = re.compile(rf"[0+][0-9]+|[0-9]{{{MAX_DIGITS + 1},}}")
+_CODE = re.compile(rf"[0+][0-9]+|[0-9]{{{MAX_DIGITS + 1},}}")  # digits that are no number
+_SECTION = re.compile(r"[0-9]{1,4}\.[1-9][0-9]{0,2}")  # or a version, or else a price
 # "1,5 %" is how some languages show a percentage. In "1,500%" the comma could be either mark.
 _NUMBER = re.compile(
     r"(?P<whole>-?(?:0|[1-9][0-9]*))"
@@ -17,6 +17,22 @@ _DATE = re.compile(r"(?:19|[2-9][0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}(?P<time>[T ][0-
 _DURATION = re.compile(r"([0-9]{1,5}):([0-5][0-9]):([0-5][0-9])")
 
 Cell = tuple[str | bool | float | date | timedelta, str]  # a value and its number format
+
+
+class CodeColumns:
+    """In a file without types, the columns that stay text because numbers would lose something."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        self._spellings: dict[tuple[str, float], str] = {}
+
+    def see(self, column: str, text: str) -> None:
+        # "1.10" alone may well be a price. Beside "1.1", filters and look-ups must tell them apart.
+        if _CODE.fullmatch(text) or (
+            _SECTION.fullmatch(text)
+            and self._spellings.setdefault((column, float(text)), text) != text
+        ):
+            self.names.add(column)
 
 
 def typed(text: str) -> Cell:

@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple, cast
 
 from titlespider.feeds.formats.table import SpooledExporter
 from titlespider.feeds.formats.values import as_text, fit_cell, well_formed
-from titlespider.feeds.formats.xlsx.cells import CODE, MAX_DIGITS, typed
+from titlespider.feeds.formats.xlsx.cells import MAX_DIGITS, CodeColumns, typed
 from titlespider.feeds.rowfile import RowFile
 from titlespider.lists.tables.own_output import CRAWL_MARK
 from titlespider.stats import Totals
@@ -39,7 +39,7 @@ class XlsxExporter(SpooledExporter):
         self._rows_per_sheet = min(max(int(rows_per_sheet), 1), MAX_ROWS)
         self._count = 0
         self._widths = Counter[str]()
-        self._code_columns: set[str] = set()
+        self._code_columns = CodeColumns()
         self._indexes: dict[str, int] = {}  # of the fields in the user's table
         if table := self.original:
             names = iter(self.columns)
@@ -58,7 +58,8 @@ class XlsxExporter(SpooledExporter):
                 is_number = type(value) in (int, float, bool) and abs(value) < 10**MAX_DIGITS
                 cells[field] = value if is_number else text
                 self._widths[field] = max(self._widths[field], len(text))
-        self._code_columns.update(f for f in self.columns if CODE.fullmatch(str(cells.get(f))))
+        for field in self.columns:
+            self._code_columns.see(field, str(cells.get(field)))
         verdict = verdict_of(row) if "outcome" in row else Verdict.WORKING
         return _Row(row.get("line"), verdict, cells)
 
@@ -142,7 +143,7 @@ class XlsxExporter(SpooledExporter):
             return True
         if self.original and self.original.kept_as_text is not None:
             return (row.line, self._indexes[field]) in self.original.kept_as_text
-        return field in self._code_columns
+        return field in self._code_columns.names
 
     def _write_summary(self, book: Any, totals: Totals) -> None:
         sheet = book.add_worksheet("Summary")
