@@ -113,6 +113,26 @@ def test_wrong_calls_raise(urls, keywords, error, cause, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize(
+    ("keywords", "advice"),
+    [
+        ({}, "choose one with column=NAME or column=NUMBER."),
+        ({"depth": 1}, 'add follow="site".'),
+        ({"settings": {"FEEDS": "a"}}, 'as in settings={"FEEDS": {"…": …}}.'),
+        (
+            {"column": "old", "settings": {"FEEDS": {"a.xlsx": {"mode": "append"}}}},
+            'use the mode "overwrite" to replace it',
+        ),
+    ],
+)
+def test_advice_is_in_pythons_terms(tmp_path, monkeypatch, keywords, advice):
+    monkeypatch.chdir(tmp_path)
+    Path("a.xlsx").write_text("old")
+    Path("a.csv").write_text("old,new\nhttp://127.0.0.1/a,http://127.0.0.1/b\n")
+    with pytest.raises(ValueError, match=re.escape(advice)):
+        titlespider.crawl(Path("a.csv"), **keywords)
+
+
 def test_an_unfinished_crawl_raises_with_its_rows(serve):
     urls = [serve(page("A")).url, serve(silence).url]
     with pytest.raises(titlespider.CrawlError, match="stopped before") as caught:

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
+from titlespider.api.advice import for_python
 from titlespider.api.arguments import Urls, call_of
 from titlespider.api.messages import End, Found
 from titlespider.api.process import CrawlProcess
@@ -58,4 +59,5 @@ async def acrawl(
 
 def _check(end: End, rows: Iterable[dict[str, Any]] = ()) -> None:
     if end.failure:
-        raise ValueError(end.failure) if end.is_refusal else CrawlError(end.failure, rows)
+        sentence = for_python(end.failure)
+        raise ValueError(sentence) if end.is_refusal else CrawlError(sentence, rows)
