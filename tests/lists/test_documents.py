@@ -1,3 +1,4 @@
+import base64
 import random
 from email.message import EmailMessage
 
@@ -96,6 +97,14 @@ def test_a_list_saved_as_markdown(tmp_path):
     assert urls(save(tmp_path, f"Sites\n```\n{A}\n{B}\n```\n", "a.md")) == [A, B]
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.txt"])
+@pytest.mark.parametrize("heading", ["", "Still to read\n\n"])
+@pytest.mark.parametrize("task", ["- [x]", "* [ ]", "1. [X]", "2) [ ]", "[x]", "- []", "> - [x]"])
+def test_the_box_of_a_task_is_no_label(tmp_path, name, heading, task):
+    text = f"{heading}{task} {A}\n{task} Tides: {B}\n{task} {C} - ferries\n"
+    assert labelled(tmp_path, text, name)[-3:] == [(A, ""), (B, "Tides"), (C, "ferries")]
+
+
 def test_markdown_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_MARKDOWN_BYTES", 2**20)
     assert "limit of 1 MB" in refusal(save(tmp_path, f"[a]({A})\n" * 50_000))
@@ -109,6 +118,8 @@ def test_bookmarks(tmp_path):
         f'<DT><A HREF="{B}">One</A><A HREF="{B}"></A></DL><script>go("{C}")</script></DL>'
     )
     assert labelled(tmp_path, export) == [(f"{A}?a&b", "Tides & more"), (B, "One"), (B, "")]
+    assert read_whole(save(tmp_path, export)).remarks == []
+    assert "the page itself" in read_whole(save(tmp_path, f'<a href="{A}">a</a>')).remarks[0]
 
 
 def test_relative_links_need_a_base(tmp_path):
@@ -138,6 +149,59 @@ def test_mail(tmp_path, transfer, with_html):
     assert urls(save(tmp_path, bytes(message).replace(b"\n", b"\r"))) == [long]
     mbox = (b"From ann@example.org Sat Jan  3 01:05:34 2026\n" + bytes(message)) * 2
     assert urls(save(tmp_path, mbox)) == [long, long]
+
+
+def text_part(content, subtype="plain", header="X: y"):
+    return f"Content-Type: text/{subtype}\n{header}\n\n{content}"
+
+
+def multipart(subtype, *parts, parameters=""):
+    line = f"b{sum(map(len, parts))}"
+    body = "".join(f"--{line}\n{part}\n" for part in parts)
+    return f"Content-Type: multipart/{subtype}; boundary={line}{parameters}\n\n{body}--{line}--\n"
+
+
+def enclosed(message, kind="message/rfc822", header="X: y"):
+    return f"Content-Type: {kind}\n{header}\n\n{message}"
+
+
+IMAGE = "Content-Type: image/png\n\nx"
+ATTACHED = "Content-Disposition: attachment; filename=Fwd.EML"
+BASE64 = f"{ATTACHED}\nContent-Transfer-Encoding: base64"
+FIRST, SECOND = text_part(A), text_part(B, header=f"List-Help: <{C}>")
+ENCODED = base64.encodebytes(SECOND.encode()).decode()
+HTML_PARTS = text_part(f'<a href="{A}">a</a>', "html"), text_part(f'<a href="{B}">b</a>', "html")
+MAILS = {
+    "forwarded": multipart("mixed", FIRST, enclosed(SECOND)),
+    "attached": multipart("mixed", FIRST, enclosed(SECOND, header=ATTACHED)),
+    "encoded": multipart("mixed", FIRST, enclosed(ENCODED, header=BASE64)),
+    "as a file": multipart("mixed", FIRST, enclosed(ENCODED, "application/octet-stream", BASE64)),
+    "twice": enclosed(multipart("mixed", FIRST, enclosed(SECOND))),
+    "digest": multipart("digest", f"\n{FIRST}", f"\n{SECOND}"),
+    "split": multipart("mixed", FIRST, IMAGE, SECOND),
+    "split HTML": multipart(
+        "alternative", text_part(C), multipart("mixed", HTML_PARTS[0], IMAGE, HTML_PARTS[1])
+    ),
+    "no HTML form": multipart("alternative", text_part(f"{A} {B}"), text_part(C, "calendar")),
+    "file shown inline": multipart(
+        "mixed", FIRST, SECOND, text_part(C, header="Content-Disposition: inline; filename=a.txt")
+    ),
+    "page and its frame": multipart(
+        "related",
+        text_part(C, "html"),
+        text_part(f"{A} {B}", "html", "Content-ID: <page>"),
+        parameters='; start="<page>"',
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", MAILS)
+def test_mail_gives_all_of_its_text_and_of_the_messages_in_it(tmp_path, kind):
+    assert urls(save(tmp_path, MAILS[kind])) == [A, B]
+
+
+def test_mail_that_nests_without_end(tmp_path):
+    assert "nested too deeply" in refusal(save(tmp_path, enclosed("") * 2000 + FIRST))
 
 
 def test_word(tmp_path):

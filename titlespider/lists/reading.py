@@ -17,7 +17,7 @@ from titlespider.lists.entries import Fetch, NoList, UrlList
 from titlespider.lists.formats import Format, format_of
 from titlespider.lists.plain import MARKDOWN_LINK, is_document, plain_rows
 from titlespider.lists.sitemaps.walk import SitemapWalk
-from titlespider.lists.source import Source, read_source
+from titlespider.lists.source import CHUNK, Source, read_source
 from titlespider.lists.tables.delimited import delimited_rows, find_dialect
 from titlespider.lists.tables.records import read_json, read_parquet
 from titlespider.lists.tables.table import read_table
@@ -26,6 +26,7 @@ _FROM_TEXT = (Format.TEXT, Format.HTML, Format.XML, Format.JSON)
 _WITH_COLUMNS = (Format.TEXT, Format.JSON, Format.PARQUET, Format.WORKBOOK)
 _NAMES_NO_PAGE = re.compile(r"[.=](?:xml|rss|txt|[ct]sv|xlsx|jsonl?)(?:\.gz)?(?:\Z|[?&#])", re.I)
 _NOT_THE_LIST = re.compile(r"(?:\A|/)(?:\.[^./]|__MACOSX/|readme\b|licen[cs]e\b|\Z)", re.I)
+_BOOKMARKS = re.compile(r"<!doctype\s+netscape-bookmark", re.I)
 _PEEKED_ENTRIES = 50
 
 
@@ -121,11 +122,12 @@ def _read_html(source: Source) -> UrlList:
             "check that it exists and needs no sign-in."
         )
     listed = read_document(source.name, html_lines(source.text, source.url))
-    listed.remarks.append(
-        f"{source.name} is an HTML page, so its links are the list"
-        f"{'' if source.url else ', except those to files beside it'}; "
-        "for the page itself, give its URL or its folder as urls=."
-    )
+    if not _BOOKMARKS.search(source.text[:CHUNK]):  # which nobody means as a page to read
+        listed.remarks.append(
+            f"{source.name} is an HTML page, so its links are the list"
+            f"{'' if source.url else ', except those to files beside it'}; "
+            "for the page itself, give its URL or its folder as urls=."
+        )
     return listed
 
 

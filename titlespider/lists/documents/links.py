@@ -31,7 +31,8 @@ _LINK = re.compile(
 )
 _SENTENCE_PUNCTUATION = ".,:;!?'‘’*|"
 SEPARATORS = "-–—:|=→"  # what people put between a link and its label
-LIST_MARKER = re.compile(r"(?:[-*+•]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
+_TASK_BOX = r"\[[ xX]?\]\s+"  # which stands alone once Markdown has taken the bullet
+LIST_MARKER = re.compile(rf"[> ]*+(?:(?:[-*+•]|\d+[.)])\s+(?:{_TASK_BOX})?|{_TASK_BOX})")
 _AROUND_A_LABEL = f" {SEPARATORS},;>*_•·."
 _WORD = re.compile(r"[^\W_]")
 
