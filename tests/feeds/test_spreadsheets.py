@@ -67,6 +67,13 @@ def test_an_output_that_is_listed_again_gives_the_users_cells(tmp_path, name, pl
     assert found == [(url, {"=owner": cell}) for cell in cells]
 
 
+@pytest.mark.parametrize("above", ["sep=,\n", "Link audit\n\n"])
+def test_an_output_is_known_below_added_lines(path, above):
+    text = export(path, [row(1, owner="=me")]).read_text("utf-8-sig")
+    path.write_text(above + text, "utf-8-sig")
+    assert [entry.columns for entry in open_list(str(path), None).entries] == [{"owner": "=me"}]
+
+
 @pytest.mark.parametrize("headings", ["url,a,b,c,d", "url,title,status,notes,outcome"])
 def test_a_users_own_table_keeps_its_apostrophes(path, headings):
     path.write_text(f"{headings},owner\nhttps://example.org/,,,,,'=me\n", "utf-8-sig")

@@ -136,7 +136,7 @@ def delimited_rows(source: Source, dialect: Dialect) -> Iterator[TableRow]:
             if len(lines) > 1:
                 # A stray quote is harmless within a line, but across lines it swallows rows.
                 next(read(lines, strict=True))
-            if number == 1:
+            if not protected and number <= _SAMPLE_LINES:  # a title may have been put on top
                 protected = is_protected(source.data, cells)
             if protected:
                 cells = [unprotect(cell, dialect.separator) for cell in cells]
