@@ -21,6 +21,13 @@ def test_other_columns_come_back_and_an_empty_cell_keeps_its_place(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(("outcome", "kept"), [("agreed", 4), ("", 4), ("http_error", 0)])
+def test_a_users_table_with_headings_like_ours_keeps_its_columns(tmp_path, outcome, kept):
+    text = f"url,title,status,notes,outcome\n{A},Rye,draft,ask Ann,{outcome}\n{B},Oats,,,\n"
+    (_, _, columns), _ = table(tmp_path, text)
+    assert list(columns.values()) == ["Rye", "draft", "ask Ann", outcome][:kept]
+
+
 def test_a_table_reads_the_same_however_it_was_saved(tmp_path):
     rng = random.Random(5)
     notes = ["a", "Smith, Ann", "1,5", "a;b", 'say "hi"', "", "x|y", "007", "two\nlines", "é"]

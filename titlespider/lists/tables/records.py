@@ -14,7 +14,7 @@ from titlespider.lists.documents.links import Line, Span, is_web_link, read_docu
 from titlespider.lists.entries import UrlList
 from titlespider.lists.formats import AROUND_JSON
 from titlespider.lists.source import Source
-from titlespider.lists.tables.own_output import earlier_results
+from titlespider.lists.tables.own_output import certain_results, earlier_results
 from titlespider.lists.tables.table import read_table
 
 # Each call starts again, and gives every record with its line.
@@ -56,7 +56,7 @@ def read_parquet(source: Source, column: str | None) -> UrlList:
             file = pq.ParquetFile(pa.BufferReader(source.data))
             limits.check_count(source.name, file.metadata.num_rows, limits.MAX_LINES, "rows")
             names = file.schema_arrow.names
-            unread = earlier_results(names) if column is None else set()
+            unread = certain_results(names) if column is None else set()
             wanted = [name for name in names if name not in unread]
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             # A value is stored once however often it repeats, so a batch could be of any size.

@@ -10,7 +10,7 @@ from titlespider.lists import limits
 from titlespider.lists.cells import LABEL, Rows, TableRow, is_meant_as_url, names_urls, trim
 from titlespider.lists.entries import Entry, NoList, OriginalTable, UrlList
 from titlespider.lists.tables.layout import Layout, find_layout, sample_rows
-from titlespider.lists.tables.own_output import earlier_results
+from titlespider.lists.tables.own_output import certain_results
 
 _COMMENT = re.compile(r"#(?:\s|#|https?:|\Z)|```")  # not "#12" or "#N/A"; a Markdown fence too
 
@@ -96,7 +96,7 @@ def _other_columns(
             if index != url_column or (index in row.links and not is_meant_as_url(trim(cell))):
                 used.add(index)
     if header:
-        results = earlier_results(header.cells)
+        results = certain_results(header.cells, _body(rows, layout))
         used = {index for index in used if header.text(index) not in results}
     return sorted(used), labelled
 
