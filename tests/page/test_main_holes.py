@@ -114,3 +114,77 @@ def test_an_image_outlives_its_caption():
     figure = "<div><figure><img alt='The pier'><figcaption><a href=/>Photo</a></figure></div>"
     text = read(article(figure), "markdown")
     assert f"{STORY[2]}\n\nThe pier\n\n{STORY[2]}" in text
+
+
+@pytest.mark.usefixtures("only_the_story_scores")
+@pytest.mark.parametrize("mode", ["main", "markdown"])
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<pre>Moor 512</pre>",
+        "<div><p><code>Moor 512</code></div>",
+        "<table><tr><th>Syntax<td>Moor 512</table>",
+        "<div class=warning>Moor 512</div>",
+    ],
+)
+def test_short_sections_around_the_content_keep_their_structure(html, mode):
+    content = f"<div>{paragraphs(STORY * 5)}</div>"
+    last = read(f"{content}<div><h2>Berths</h2><p>{STORY[0]}</p>{html}</div><p>Languages", mode)
+    assert "Berths" in last and "Moor 512" in last and "Languages" not in last
+    first = read(f"<div><h1>Ferry</h1><p>Languages</p>{html}</div>{content}", mode)
+    assert "Moor 512" in first and "Languages" not in first
+    sidebar = f"<h1><a href=/>Harbour Press</a></h1><div>{html}</div>{content}"
+    assert "Moor 512" not in read(sidebar, mode)
+
+
+def man_page(opening):
+    sections = "".join(f"<h2>PART {n}</h2><div>{paragraphs(STORY)}</div>" for n in range(4))
+    return f"<div id=header><h1>moor(1) Manual Page</h1>{opening}</div><div>{sections}</div>"
+
+
+@pytest.mark.parametrize("summary", ["Tie up", "Write down where a boat lies", "係留する"])
+def test_a_man_page_keeps_its_name_line(summary):
+    html = man_page(f"<h2>NAME</h2><div><p>moor - {summary}</div>")
+    assert f"NAME\nmoor - {summary}\nPART 0" in read(html)
+    assert read(html, "markdown").startswith(
+        f"# moor(1) Manual Page\n\n## NAME\n\nmoor - {summary}"
+    )
+
+
+@pytest.mark.usefixtures("only_the_story_scores")
+@pytest.mark.parametrize(
+    ("opening", "stays"),
+    [
+        ("<h2>NAME</h2><p>Ann", True),
+        ("<p>By Ann", False),
+        ("<h4>Written by</h4><p>Ann", False),
+        ("<h2>Contents</h2><p><a href=#a>Ann</a>", False),
+        ("<h2>Islanders get their evening boat after four long years</h2><p>By Ann", False),
+    ],
+)
+def test_only_a_section_like_the_others_stays_under_the_headline(opening, stays):
+    assert ("Ann" in read(man_page(opening))) == stays
+
+
+@pytest.mark.usefixtures("only_the_story_scores")
+@pytest.mark.parametrize(
+    ("html", "lines"),
+    [
+        (
+            "<aside><p>Further reading<p>You may also like to hear what the harbour board said:"
+            f"<ul><li>{STORY[0]}</ul></aside>",
+            ["Further reading", "You may also like to hear what the harbour board said:", STORY[0]],
+        ),
+        ("<p>Example:<pre>moor</pre>", ["Example:", "moor"]),
+        ("<p>Share this:", []),
+        ("<div><p>Follow us<p>Tell all your friends and neighbours about this story:</div>", []),
+        ("<aside>Advertisement</aside>", []),
+    ],
+)
+def test_what_introduces_kept_text_stays(html, lines):
+    assert read(article(html)).splitlines() == STORY + lines + STORY[::-1]
+
+
+@pytest.mark.usefixtures("only_the_story_scores")
+def test_hidden_data_is_not_code():
+    assert "slot" not in read(article("<pre hidden>{slot: 1}</pre>"))

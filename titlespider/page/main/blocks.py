@@ -124,6 +124,13 @@ def blocks_in(layout: Layout, elements: set[Element]) -> Bools:
     return inside
 
 
+def text_ranges(layout: Layout, tag: str) -> tuple[Ints, Ints, Ints]:
+    """The elements with this tag that have text, and the range of text nodes in each."""
+    found = (layout.tags == TAGS[tag]).nonzero()[0]
+    found = found[layout.stops[found] > layout.firsts[found]]
+    return found, layout.firsts[found], layout.stops[found]
+
+
 def _closes(size: int, places: Ints, children: Ints) -> Ints:
     """For each element, the place of the first node after it and its descendants.
 
