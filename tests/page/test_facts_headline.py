@@ -46,3 +46,12 @@ def test_headline(html, headline):
 )
 def test_site_name(html, name):
     assert fact("site_name", html) == name
+
+
+@pytest.mark.parametrize(
+    ("title", "headline"),
+    [(f"Ada's Own Corner | {CLOSE}", CLOSE), ("Ada's Own Corner | Page two", "Ada's Own Corner")],
+)
+def test_a_permalink_tells_which_end_of_the_title_is_the_headline(title, headline):
+    html = f"<title>{title}</title><h2><a href=/bridge rel=bookmark>{CLOSE}</a></h2>"
+    assert fact("headline", html) == headline

@@ -36,7 +36,7 @@ def find_headline(markup: Markup, site: Site) -> Headline:
     likeness = titles.likeness(best.text) if best else 0
     if likeness < _ALIKE:
         lesser = _headings(islice(document.iter_elements(("h2", "h3", "h4")), 30))
-        if same := next((each for each in lesser if titles.likeness(each.text) >= _SAME), None):
+        if same := next(filter(titles.repeat, lesser), None):
             return Headline(titles.trim(same), same.element)
     if best and (
         not titles.own
@@ -78,6 +78,15 @@ class _Titles:
         words = set(words_of(text))
         shares = (2 * len(words & own) / (len(words) + len(own) or 1) for own in self._words)
         return max(shares, default=0)
+
+    def repeat(self, heading: _Heading) -> bool:
+        """Whether it is a title, or a post's permalink that is either end of one."""
+        if self.likeness(heading.text) >= _SAME:
+            return True
+        if not heading.element.select_one("a[rel~=bookmark]") or self._site.is_named(heading.text):
+            return False
+        ends = (title_parts(title)[end] for title in self.whole for end in (0, -1))
+        return letters_of(heading.text) in map(letters_of, ends)
 
     def rank(self, heading: _Heading) -> tuple[float, bool]:
         """Of two that match equally, a single word is more often the name of a section."""
