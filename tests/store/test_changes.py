@@ -1,5 +1,7 @@
 """What a second crawl says has changed."""
 
+import json
+
 import pytest
 
 from tests.crawl.command import ROOT, wait_until
@@ -188,6 +190,21 @@ def test_a_lasting_stand_in_is_a_change_and_a_passing_one_is_retried(serve, craw
     retried = crawl(urls, db=DB, retry="failed")
     assert retried.column("title") == ["Page not found", "Home", "Shop", "Shop"]
     assert retried.column("change")[2:] == ["unchanged"] * 2
+
+
+def test_an_index_keeps_its_pages_through_a_redirect_for_maintenance(serve, crawl):
+    site = serve({"*": html(), "/": page("Closed today")})
+    urls = [f"{site.url}/tea", f"{site.url}/cups"]
+
+    def actions(*listed, **options):
+        crawl(*listed, **options, output=("-O", "index.bulk"))
+        lines = (crawl.folder / "index.bulk").read_text().splitlines()
+        return [name for line in lines for name in json.loads(line).keys() & {"index", "delete"}]
+
+    assert actions(urls, db=DB) == ["index", "index"]
+    site.routes |= {"/tea": redirect("/", status=302), "/cups": page("Page not found")}
+    assert actions(urls, db=DB) == actions(db=DB) == ["delete"]
+    assert actions(urls) == []
 
 
 def test_a_url_is_removed_once_and_is_new_if_it_comes_back(serve, crawl):
