@@ -1,24 +1,13 @@
 """A footnote stays if the main text refers to it, wherever it stands and however it scores."""
 
-import numpy as np
 import pytest
 
 from tests.page.test_main_text import FOOTER, STORY, paragraphs, read
-from titlespider.page.main import prune
-from titlespider.page.main.content import find_content
-from training.examples import block_texts
 
 NOTE = "Weather permitting."
 MARK = "<sup><a href=#n1>1</a></sup>"
 
-
-@pytest.fixture(autouse=True)
-def only_the_story_scores(monkeypatch):
-    def find(scores, features, layout):
-        liked = [text.startswith(tuple(STORY)) for text in block_texts(layout)]
-        return find_content(np.where(liked, 0.99, 0.001), features, layout)
-
-    monkeypatch.setattr(prune, "find_content", find)
+pytestmark = pytest.mark.usefixtures("only_the_story_scores")
 
 
 def page(mark, after, before=""):

@@ -5,13 +5,10 @@ import pytest
 from turbohtml import parse
 
 from tests.page.test_main_text import FOOTER, MENU, STORIES, STORY, paragraphs, read
-from titlespider.page.main import prune
 from titlespider.page.main.blocks import split_blocks
-from titlespider.page.main.content import find_content
 from titlespider.page.main.features import describe
 from titlespider.page.main.hints import Hints
 from titlespider.page.main.words import Words
-from training.examples import block_texts
 
 ENDINGS = ["", ".[3]", "<sup><a href=#n>[3]</a></sup>", " (Almanac 2020)", " 🌊", ":", "…"]
 NO_HINTS = Hints("", "", "")
@@ -78,17 +75,6 @@ def test_a_manual_keeps_its_boxes_and_its_table_of_contents():
 def test_clutter_inside_the_content_still_goes(clutter):
     text = read(article(clutter))
     assert text.removeprefix("Ferry\n").splitlines() == STORY + STORY[::-1]
-
-
-@pytest.fixture
-def only_the_story_scores(monkeypatch):
-    """The rules must hold whatever the network thinks, so this one likes nothing but the story."""
-
-    def find(scores, features, layout):
-        scores = np.array([0.99 if text in STORY else 0.001 for text in block_texts(layout)])
-        return find_content(scores, features, layout)
-
-    monkeypatch.setattr(prune, "find_content", find)
 
 
 @pytest.mark.usefixtures("only_the_story_scores")
