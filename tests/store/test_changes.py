@@ -172,7 +172,7 @@ def test_files_that_repeat_a_line_keep_their_rows(serve, crawl):
     assert crawl(db=DB).rows == rows and site.hits == {"/0": 1, "/1": 2}
 
 
-def test_a_lasting_stand_in_is_a_change_and_a_passing_one_is_retried(serve, crawl):
+def test_a_lost_or_moved_page_is_a_change_and_a_stand_in_is_retried(serve, crawl):
     after = {
         "/lost": reply("<title>Page not found</title>"),
         "/moved": redirect("/", status=301),

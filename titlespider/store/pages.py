@@ -164,9 +164,9 @@ class Pages:
 
 def _is_worse(row: Row, known: Known) -> bool:
     """Half of a page that used to come whole is an outage, and so is a stand-in for it."""
-    if not (row["notes"] and known.digest and known.fields):
+    if HARMLESS_NOTES.issuperset(row["notes"] or ()) or not (known.digest and known.fields):
         return False
-    new = set(row["notes"]).difference(orjson.loads(known.fields)["notes"]) - HARMLESS_NOTES
+    new = set(row["notes"]).difference(HARMLESS_NOTES, orjson.loads(known.fields)["notes"])
     if Note.TRUNCATED in new:
         return True
     return bool(new) and is_stand_in(row) and digest_of(row) != known.digest

@@ -12,6 +12,7 @@ CRAWL_MARK = " (crawl)"
 _RESULTS = frozenset(FIELDS) | {
     name for name, field in DECLARED.items() if field.origin is not Origin.PAGE
 }
+_ONLY_OURS = frozenset({"final_url", "fetched_at"})  # headings that a user would hardly choose
 
 
 def earlier_results(headings: Collection[str]) -> frozenset[str]:
@@ -19,7 +20,7 @@ def earlier_results(headings: Collection[str]) -> frozenset[str]:
     marked = {h.removesuffix(CRAWL_MARK): h for h in headings if h.endswith(CRAWL_MARK)}
     ours = {name: name for name in _RESULTS.intersection(headings)} | marked
     # A workbook has the URL column under the user's heading.
-    has_urls = "url" in ours or {"final_url", "fetched_at"} <= ours.keys()
+    has_urls = "url" in ours or ours.keys() >= _ONLY_OURS
     is_output = has_urls and "outcome" in ours and len(ours) > 4
     return frozenset(ours.values()) - {"url"} if is_output else frozenset()
 
@@ -27,7 +28,7 @@ def earlier_results(headings: Collection[str]) -> frozenset[str]:
 def certain_results(headings: Sequence[str], rows: Iterable[TableRow] = ()) -> frozenset[str]:
     """The same, but none for a user's own table that has a "status", "notes" and an "outcome"."""
     results = earlier_results(headings)
-    if "outcome" in results and results.isdisjoint({"final_url", "fetched_at"}):
+    if "outcome" in results and results.isdisjoint(_ONLY_OURS):
         column = headings.index("outcome")
         outcomes = {row.text(column) for row in rows} - {""}
         if not (outcomes and outcomes.issubset(Outcome)):

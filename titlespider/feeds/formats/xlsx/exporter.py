@@ -39,6 +39,7 @@ class XlsxExporter(SpooledExporter):
         self._rows_per_sheet = min(max(int(rows_per_sheet), 1), MAX_ROWS)
         self._count = 0
         self._widths = Counter[str]()
+        self._kept_as_text = self.original.kept_as_text if self.original else None
         self._code_columns = CodeColumns()
         self._indexes: dict[str, int] = {}  # of the fields in the user's table
         if table := self.original:
@@ -58,8 +59,9 @@ class XlsxExporter(SpooledExporter):
                 is_number = type(value) in (int, float, bool) and abs(value) < 10**MAX_DIGITS
                 cells[field] = value if is_number else text
                 self._widths[field] = max(self._widths[field], len(text))
-        for field in self.columns:
-            self._code_columns.see(field, str(cells.get(field)))
+        if self._kept_as_text is None:  # else the list is a workbook, which has types of its own
+            for field in self.columns:
+                self._code_columns.see(field, str(cells.get(field)))
         verdict = verdict_of(row) if "outcome" in row else Verdict.WORKING
         return _Row(row.get("line"), verdict, cells)
 
@@ -141,8 +143,8 @@ class XlsxExporter(SpooledExporter):
     def _is_text(self, row: _Row, field: str) -> bool:
         if field not in self.columns:  # What a page said is never taken for a number or a date.
             return True
-        if self.original and self.original.kept_as_text is not None:
-            return (row.line, self._indexes[field]) in self.original.kept_as_text
+        if self._kept_as_text is not None:
+            return (row.line, self._indexes[field]) in self._kept_as_text
         return field in self._code_columns.names
 
     def _write_summary(self, book: Any, totals: Totals) -> None:
